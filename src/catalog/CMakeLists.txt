@@ -1,0 +1,1 @@
+querent_layer(catalog USES sql)
