@@ -1,0 +1,1 @@
+querent_layer(system LIBRARIES tomlplusplus::tomlplusplus PkgConfig::sodium)
