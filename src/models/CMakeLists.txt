@@ -1,0 +1,1 @@
+querent_layer(models USES system LIBRARIES PkgConfig::curl OpenSSL::Crypto)
