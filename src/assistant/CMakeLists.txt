@@ -1,0 +1,1 @@
+querent_layer(assistant USES sql catalog check grounding)

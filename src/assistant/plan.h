@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "assistant/prompt.h"
+#include "assistant/reply.h"
+#include "check/check.h"
+
+namespace querent::assistant {
+
+struct Draft {
+  ReadReply reply;
+  check::Report report;
+};
+
+struct PlanOutcome {
+  std::optional<Draft> draft;
+  /// Why there is no draft.
+  std::string reason;
+  int model_turns = 0;
+  TokenUsage usage;
+};
+
+struct CheckDraft {
+  std::string statement;
+};
+
+/// What a plan run wants next. None of these can run a statement.
+using PlanAction = std::variant<ChatRequest, CheckDraft, PlanOutcome>;
+
+/// Asks for a statement, has it checked, and asks for a repair of what was found.
+class PlanRun {
+ public:
+  static constexpr int kMaxRepairs = 2;
+
+  /// `ground` is null where the schema could not be read, and outlives the run.
+  PlanRun(ChatRequest first, Server server, const grounding::Ground* ground);
+
+  PlanAction start() const { return request_; }
+  PlanAction on_reply(const ChatReply& reply);
+  PlanAction on_report(check::Report report);
+
+  /// The best so far, for a run that cannot go on.
+  const PlanOutcome& outcome() const { return outcome_; }
+
+ private:
+  ChatRequest request_;
+  Server server_;
+  const grounding::Ground* ground_;
+  ReadReply latest_;
+  std::vector<std::string> seen_;
+  PlanOutcome outcome_;
+};
+
+}  // namespace querent::assistant

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "grounding/hiding.h"
+#include "grounding/joins.h"
+#include "grounding/knowledge.h"
+#include "grounding/ranking.h"
+
+namespace querent::grounding {
+
+struct Excerpt {
+  /// Display names, the most relevant first.
+  std::vector<std::string> tables;
+  /// The tables marked off as data, and after them what was left out.
+  std::string text;
+  size_t tables_left_out = 0;
+};
+
+/// All that a model may know of one catalog, prepared once so that a question costs little.
+class Ground {
+ public:
+  Ground(const catalog::Catalog& full, Knowledge knowledge);
+
+  /// Without what is hidden, and with the user's notes as comments.
+  const catalog::Catalog& catalog() const { return catalog_; }
+  const Hiding& hiding() const { return hiding_; }
+  const Knowledge& knowledge() const { return knowledge_; }
+  const JoinGraph& graph() const { return graph_; }
+  const Ranking& ranking() const { return ranking_; }
+
+  /// Then `excerpt` gives the whole schema, in the same words for every question.
+  bool fits_whole(size_t budget) const;
+
+  /// At most `budget` tokens of the schema. `order` is the ranking for `question`.
+  Excerpt excerpt(const std::vector<size_t>& order, std::string_view question, size_t budget) const;
+
+  /// One line of DDL. With `limit`, only the keys and the columns closest to the question that fit in it.
+  std::string describe(size_t table, std::string_view question = {}, std::optional<size_t> limit = {}) const;
+
+  /// As SQL writes them.
+  std::string name_of(size_t table) const;
+  std::string condition_of(const Join& join) const;
+
+ private:
+  std::string quoted(std::string_view name) const;
+  std::string describe_column(size_t table, const catalog::Column& column) const;
+  std::vector<size_t> with_bridges(const std::vector<size_t>& order) const;
+
+  Knowledge knowledge_;
+  Hiding hiding_;
+  catalog::Catalog catalog_;
+  JoinGraph graph_;
+  Ranking ranking_;
+};
+
+}  // namespace querent::grounding
