@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/text.h"
@@ -32,6 +33,11 @@ bool mentions(std::string_view text, std::string_view name) {
   return find_name(text, fold_case(name)) != std::string_view::npos;
 }
 
+bool fits(const std::string& pattern, std::string_view name) {
+  const auto folded = fold_case(name);
+  return pattern == folded || fnmatch(pattern.c_str(), folded.c_str(), FNM_NOESCAPE) == 0;
+}
+
 bool selects_all_columns(std::string_view text) {
   for (size_t at = 0; (at = text.find('*', at)) != std::string_view::npos; ++at) {
     const auto before = trim(text.substr(0, at));
@@ -52,7 +58,8 @@ Hiding::Hiding(const std::vector<std::string>& patterns, const catalog::Catalog&
   if (!active()) return;
   for (size_t known = std::string::npos; std::exchange(known, hidden_views_.size()) != hidden_views_.size();) {
     for (const auto& table : catalog.tables()) {
-      if (!table.definition.empty() && exposes_hidden(table, catalog)) hidden_views_.insert(key_of(table.schema, table.name));
+      if (!table.definition.empty() && exposes_hidden(table, catalog))
+        hidden_views_.insert(key_of(table.schema, table.name));
     }
   }
   std::unordered_set<std::string> visible;
@@ -78,10 +85,7 @@ Hiding::Hiding(const std::vector<std::string>& patterns, const catalog::Catalog&
 bool Hiding::matches(const std::vector<std::string_view>& path) const {
   return std::ranges::any_of(patterns_, [&](const std::vector<std::string>& pattern) {
     if (pattern.size() != path.size() && pattern.size() + 1 != path.size()) return false;
-    return std::equal(pattern.rbegin(), pattern.rend(), path.rbegin(), [](const std::string& part, std::string_view name) {
-      const auto folded = fold_case(name);
-      return part == folded || fnmatch(part.c_str(), folded.c_str(), FNM_NOESCAPE) == 0;
-    });
+    return std::equal(pattern.rbegin(), pattern.rend(), path.rbegin(), fits);
   });
 }
 
@@ -99,7 +103,8 @@ bool Hiding::exposes_hidden(const catalog::Table& view, const catalog::Catalog& 
   return std::ranges::any_of(catalog.tables(), [&](const catalog::Table& table) {
     if (&table == &view || !mentions(definition, table.name)) return false;
     return hides_table(table.schema, table.name) || std::ranges::any_of(table.columns, [&](const auto& column) {
-             return matches({table.schema, table.name, column.name}) && (all_columns || mentions(definition, column.name));
+             return matches({table.schema, table.name, column.name}) &&
+                    (all_columns || mentions(definition, column.name));
            });
   });
 }
@@ -126,6 +131,15 @@ catalog::Contents Hiding::visible_part(catalog::Contents contents) const {
   for (auto& table : contents.tables) strip(table);
   contents.gaps.clear();
   return contents;
+}
+
+bool Hiding::may_name_hidden(std::string_view text) const {
+  auto words = fold_case(text);
+  std::ranges::replace_if(words, std::not_fn(is_name_byte), ' ');
+  return std::ranges::any_of(patterns_, [&](const std::vector<std::string>& pattern) {
+    const auto& name = pattern.size() > 1 && pattern.back() == "*" ? pattern[pattern.size() - 2] : pattern.back();
+    return std::ranges::any_of(split(words, ' '), [&](std::string_view word) { return fits(name, word); });
+  });
 }
 
 std::string Hiding::redact(std::string_view text) const {

@@ -25,6 +25,9 @@ class Hiding {
   /// Replaces each hidden name that nothing visible shares with "[hidden]".
   std::string redact(std::string_view text) const;
 
+  /// Whether a word of `text` fits a pattern, for text that may be about databases outside the catalog.
+  bool may_name_hidden(std::string_view text) const;
+
  private:
   bool matches(const std::vector<std::string_view>& path) const;
   bool exposes_hidden(const catalog::Table& view, const catalog::Catalog& catalog) const;

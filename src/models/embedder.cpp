@@ -8,6 +8,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "base/text.h"
 #include "models/http.h"
 #include "models/runtime.h"
 #include "models/weights.h"
@@ -16,6 +17,8 @@ namespace querent::models {
 namespace {
 
 constexpr size_t kWindow = 8192;
+/// No text has more tokens than bytes, and such models read 512.
+constexpr size_t kMaxTextBytes = 500;
 constexpr size_t kBatch = 128;
 constexpr size_t kReportFrom = 1000;
 constexpr uint64_t kMaxCacheBytes = 256 << 20;
@@ -110,7 +113,8 @@ class Embedder::State {
     if (missing.size() >= kReportFrom) notify({"Indexing the schema by meaning, once"});
     for (size_t first = 0; first < missing.size(); first += kBatch) {
       const auto batch = std::span(missing).subspan(first, std::min(kBatch, missing.size() - first));
-      auto computed = TRY(compute(json_array(batch, [&](size_t i) { return json::string(texts[i]); }), stop));
+      auto computed = TRY(
+          compute(json_array(batch, [&](size_t i) { return json::string(shorten(texts[i], kMaxTextBytes)); }), stop));
       for (size_t i = 0; i < batch.size(); ++i) {
         if (keep) kept_->add(texts[batch[i]], computed[i]);
         vectors[batch[i]] = std::move(computed[i]);

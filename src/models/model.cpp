@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "models/cache.h"
 #include "models/http.h"
 #include "models/local.h"
 #include "models/remote.h"
@@ -43,15 +44,18 @@ Result<Settings> completed(Settings settings) {
   while (settings.url.ends_with('/')) settings.url.pop_back();
   if (origin_of(settings.url).empty()) return fail(Errc::usage, "the model's URL must start with http:// or https://");
   const bool own_host = origin_of(settings.url) == origin_of(provider->url);
-  if (const char* key = std::getenv(provider->key_variable); key != nullptr && own_host && settings.key.empty()) {
-    settings.key = key;
-  }
+  if (own_host && settings.key.empty()) settings.key = key_in_environment(settings.provider);
   settings.key = std::string(trim(settings.key));
   if (printable(settings.key) != settings.key) return fail(Errc::usage, "the model's key holds a control character");
   if (settings.model.empty() && own_host && settings.provider != "ollama") {
     return fail(Errc::usage, "name the {} model to use with --model", settings.provider);
   }
   return settings;
+}
+
+std::string key_in_environment(std::string_view provider) {
+  const auto* known = std::ranges::find(kProviders, provider, &Provider::name);
+  return known == kProviders.end() ? "" : environment(known->key_variable);
 }
 
 std::string location_of(const Settings& settings) {

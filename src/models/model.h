@@ -28,6 +28,9 @@ struct Settings {
 /// is used only for that provider's own host.
 Result<Settings> completed(Settings settings);
 
+/// The value of the provider's own key variable.
+std::string key_in_environment(std::string_view provider);
+
 /// Where requests go, for a person: "this machine", or an origin.
 std::string location_of(const Settings& settings);
 

@@ -1,0 +1,187 @@
+#include "app/assistant/toolbox.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/values.h"
+#include "sql/classify.h"
+#include "sql/quote.h"
+#include "sql/rewrite.h"
+
+namespace querent::app {
+namespace {
+
+constexpr size_t kTablesInspected = 4;
+constexpr size_t kColumnsProfiled = 40;
+/// Below this, the words of a question find its tables well enough.
+constexpr size_t kTablesForMeaning = 50;
+
+using Row = std::vector<RowSet::Value>;
+
+std::string_view cell_of(const RowSet& rows, const Row& row, std::string_view column) {
+  const auto found = std::ranges::find(rows.columns, column, &ResultColumn::name);
+  return found == rows.columns.end() ? std::string_view() : row[found - rows.columns.begin()].bytes;
+}
+
+bool is_about_hidden(const RowSet& rows, const Row& row, const grounding::Hiding& hiding) {
+  const auto schema = cell_of(rows, row, "schema");
+  const auto table = cell_of(rows, row, "table");
+  const auto hidden = [&](std::string_view column) { return hiding.hides_column(schema, table, trim(column)); };
+  return !table.empty() &&
+         (hiding.hides_table(schema, table) || std::ranges::any_of(split(cell_of(rows, row, "columns"), ','), hidden));
+}
+
+RowSet fit_for_model(RowSet rows, const grounding::Ground& ground) {
+  const auto& hiding = ground.hiding();
+  std::erase_if(rows.rows, [&](const Row& row) { return is_about_hidden(rows, row, hiding); });
+  for (auto& row : rows.rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (row[i].kind != ValueKind::text) continue;
+      auto& text = row[i].bytes;
+      if (rows.columns[i].name == "statement") {
+        text = hiding.may_name_hidden(text) ? "[hidden]" : sql::without_literals(text, ground.catalog().server());
+      }
+      text = hiding.redact(text);
+    }
+  }
+  return rows;
+}
+
+json::value index_json(const catalog::Index& index) {
+  return fmt::format("{}{} ({})", index.unique ? "unique " : "", index.name, join(index.columns, ", "));
+}
+
+}  // namespace
+
+Result<> require_database(const Subject& subject) {
+  if (subject.gate) return {};
+  return fail(Errc::usage, "this needs a database, and a dump is only a schema: use --db");
+}
+
+Result<json::object> Toolbox::use(const assistant::UseTool& use) {
+  switch (use.tool) {
+    using enum assistant::Tool;
+    case inspect_schema: {
+      std::vector<std::string> names;
+      if (table_named(use.argument) != nullptr) return describe_tables({use.argument});
+      const json::value found = find_tables(use.argument, kTablesInspected);
+      for (const auto& table : items_of(member(found, "tables"))) names.emplace_back(text_of(member(table, "name")));
+      return describe_tables(names);
+    }
+    case run_read_query: return query(use.argument);
+    case inspect_plan: return query(use.argument, true);
+    case profile_table: return profile(use.argument);
+    case take_reading:
+      for (const auto& known : kReadings) {
+        if (iequals(known.key, use.argument)) return reading(known.kind);
+      }
+      return fail(Errc::usage, "there is no such reading");
+    case write_report: break;
+  }
+  return fail(Errc::usage, "there is no such tool");
+}
+
+const catalog::Table* Toolbox::table_named(std::string_view name) const {
+  std::string bare(name);
+  std::erase_if(bare, [](char c) { return c == '`' || c == '"'; });
+  const auto& catalog = ground().catalog();
+  if (const auto* table = catalog.find({}, name)) return table;
+  const auto found = std::ranges::find_if(catalog.tables(), [&](const catalog::Table& table) {
+    return iequals(catalog.display_name(table), bare) || iequals(table.schema + "." + table.name, bare);
+  });
+  return found == catalog.tables().end() ? nullptr : &*found;
+}
+
+json::object Toolbox::find_tables(const std::string& question, size_t limit) {
+  const auto& catalog = ground().catalog();
+  const bool many = catalog.tables().size() > kTablesForMeaning && !trim(question).empty();
+  const auto meaning =
+      many ? grounded_->meaning_of(question, [](const Progress&) {}, caller_.stop) : grounding::Meaning();
+  auto order = ground().ranking().rank(question, meaning);
+  order.resize(std::min(order.size(), limit));
+  return {{"tables", json_array(order, [&](size_t place) {
+             const auto& table = catalog.tables()[place];
+             return json::object{{"name", catalog.display_name(table)},
+                                 {"kind", table.kind == catalog::TableKind::view ? "view" : "table"},
+                                 {"comment", table.comment},
+                                 {"rowsEstimate", or_null(table.rows_estimate)}};
+           })}};
+}
+
+json::object Toolbox::describe_tables(const std::vector<std::string>& names) const {
+  json::array tables;
+  json::array unknown;
+  for (const auto& name : names) {
+    const auto* table = table_named(name);
+    if (table == nullptr) {
+      unknown.emplace_back(ground().hiding().redact(name));
+      continue;
+    }
+    tables.push_back(json::object{{"name", ground().catalog().display_name(*table)},
+                                  {"ddl", trim(ground().describe(table - ground().catalog().tables().data()))},
+                                  {"indexes", json_array(table->indexes, index_json)},
+                                  {"rowsEstimate", or_null(table->rows_estimate)}});
+  }
+  return {{"tables", std::move(tables)}, {"unknown", std::move(unknown)}};
+}
+
+Result<> Toolbox::require_unhidden(std::string_view) const {
+  if (!ground().hiding().active()) return {};
+  return fail(Errc::refused, "it cannot be shown that the statement reads nothing hidden");
+}
+
+Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
+  TRY(require_database(subject_));
+  TRY(require_unhidden(sql));
+  const auto& server = grounded_->full().server();
+  auto classification = sql::classify(sql, server);
+  std::string text(sql);
+  if (plan_only && classification.verb != "EXPLAIN") {
+    text = fmt::format("{} {}", gate::capabilities(server.engine).explain_prefix, sql);
+    // Where the text is no plain read by itself, as "ANALYZE SELECT" is not, that verdict stands.
+    if (classification.effect == sql::Effect::read) classification = sql::classify(text, server);
+  }
+  auto rows = subject_.gate->read_query(caller_, text, classification, budget_);
+  if (!rows) return fail(Error{rows.error().code, ground().hiding().redact(rows.error().message)});
+  return formats::to_json(*rows);
+}
+
+Result<json::object> Toolbox::profile(std::string_view table_name) {
+  const auto* table = table_named(table_name);
+  if (table == nullptr) return fail(Errc::not_found, "there is no such table");
+  const auto columns = std::span(table->columns).first(std::min(table->columns.size(), kColumnsProfiled));
+  const auto& server = ground().catalog().server();
+  std::string sql = "SELECT COUNT(*)";
+  for (const auto& column : columns) {
+    // Some types, such as PostgreSQL's json, can be compared only as text.
+    const auto name = sql::quote_name(column.name, server);
+    const auto comparable = server.engine == Engine::postgres ? fmt::format("CAST({} AS text)", name) : name;
+    sql += fmt::format(", COUNT(*) - COUNT({}), COUNT(DISTINCT {})", name, comparable);
+  }
+  const json::value counted = TRY(query(sql + " FROM " + ground().name_of(table - ground().catalog().tables().data())));
+  if (items_of(member(counted, "rows")).empty()) return fail(Errc::rejected, "the counts did not fit the budget");
+  const auto& counts = items_of(items_of(member(counted, "rows")).front());
+  json::array rows;
+  for (size_t i = 0; i < columns.size(); ++i)
+    rows.push_back(json::array{columns[i].name, counts.at(2 * i + 1), counts.at(2 * i + 2)});
+  auto profile = formats::to_json(RowSet{.columns = {{"column"}, {"nulls"}, {"distinctValues"}},
+                                         .truncated = columns.size() < table->columns.size()});
+  profile["rows"] = std::move(rows);
+  profile["tableRows"] = counts.at(0);
+  return profile;
+}
+
+Result<json::object> Toolbox::reading(ReadingKind kind) {
+  TRY(require_database(subject_));
+  const auto& taken = readings_.emplace_back(TRY(subject_.gate->take_reading(caller_, kind)));
+  auto rows = fit_for_model(taken.rows.value_or(RowSet()), ground());
+  rows.truncated = rows.truncated || rows.rows.size() > budget_.statement_rows;
+  rows.rows.resize(std::min(rows.rows.size(), budget_.statement_rows));
+  auto result = taken.rows ? formats::to_json(rows) : json::object();
+  result["unmeasured"] = json_array(taken.unmeasured, [&](const Unmeasured& gap) {
+    return json::object{{"figure", gap.figure}, {"cause", ground().hiding().redact(gap.cause)}};
+  });
+  return result;
+}
+
+}  // namespace querent::app
