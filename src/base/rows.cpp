@@ -1,6 +1,18 @@
 #include "base/rows.h"
 
+#include "base/text.h"
+
 namespace querent {
+
+Cell text_cell(std::string_view bytes) { return {is_utf8(bytes) ? ValueKind::text : ValueKind::binary, bytes}; }
+
+const RowSet::Value& RowSet::at(const std::vector<Value>& row, std::string_view column) const {
+  static const Value null;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].name == column) return row.at(i);
+  }
+  return null;
+}
 
 Result<> RowSet::replay(RowSink& sink) const {
   TRY(sink.begin(columns));

@@ -35,6 +35,9 @@ struct Cell {
   std::string_view bytes;
 };
 
+/// Text, or binary where the bytes are not UTF-8, so that none of them is lost.
+Cell text_cell(std::string_view bytes);
+
 struct ResultSummary {
   /// Absent where the statement returned rows and changed none.
   std::optional<uint64_t> affected_rows;
@@ -61,6 +64,9 @@ struct RowSet {
   std::vector<ResultColumn> columns;
   std::vector<std::vector<Value>> rows;
   bool truncated = false;
+
+  /// The value of `row` in the column of that name; null where there is no such column.
+  const Value& at(const std::vector<Value>& row, std::string_view column) const;
 
   /// Plays the result into `sink`.
   Result<> replay(RowSink& sink) const;

@@ -26,6 +26,12 @@ Character take_character(std::string_view& text) {
   return character;
 }
 
+bool is_ascii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= c;
+  return bits < 0x80;
+}
+
 bool moves_text(int32_t code) { return (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069); }
 
 }  // namespace
@@ -43,7 +49,7 @@ std::string upper(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return lower(text);
+  if (is_ascii(text)) return lower(text);
   std::string result;
   while (!text.empty()) {
     const auto [code, bytes] = take_character(text);
@@ -79,8 +85,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
   while (!text.empty()) {
-    if (take_character(text).code < 0) return false;
+    if (static_cast<unsigned char>(text.front()) < 0x80) {
+      text.remove_prefix(1);
+    } else if (take_character(text).code < 0) {
+      return false;
+    }
   }
   return true;
 }

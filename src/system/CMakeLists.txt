@@ -1,1 +1,1 @@
-querent_layer(system LIBRARIES tomlplusplus::tomlplusplus PkgConfig::sodium)
+querent_layer(system LIBRARIES tomlplusplus::tomlplusplus PkgConfig::sodium Boost::url OpenSSL::Crypto)

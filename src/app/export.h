@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/database.h"
+#include "formats/encoder.h"
+
+namespace querent::app {
+
+/// Where the INSERT statements for `sql` go: into `table`, or else into the one table that the query reads.
+Result<formats::InsertTarget> insert_target(const Caller& caller, Database& database, std::string_view sql,
+                                            const std::string& table);
+
+}  // namespace querent::app

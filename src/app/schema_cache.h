@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "catalog/catalog.h"
+#include "gate/gate.h"
+
+namespace querent::app {
+
+using CatalogPtr = std::shared_ptr<const catalog::Catalog>;
+
+/// Keeps a database's schema warm. Callers that meet share one read.
+class SchemaCache {
+ public:
+  explicit SchemaCache(gate::Gate& gate) : gate_(gate) {}
+
+  /// A recent copy. One that is getting old is renewed in the background.
+  Result<CatalogPtr> warm(const gate::Caller& caller);
+
+  /// A copy whose read began no earlier than `time`.
+  Result<CatalogPtr> read_since(const gate::Caller& caller, Clock::time_point time);
+
+  /// `base` with more of its unread schemas. The last such catalog is kept for as long as its base is current.
+  Result<CatalogPtr> extended(const gate::Caller& caller, const CatalogPtr& base,
+                              const std::vector<std::string>& schemas);
+
+  void invalidate();
+
+ private:
+  struct Copy {
+    CatalogPtr catalog;
+    Clock::time_point began;
+  };
+
+  Copy current();
+
+  gate::Gate& gate_;
+  std::timed_mutex reading_;
+  std::mutex mutex_;
+  Copy copy_;
+  Clock::time_point invalidated_;
+  std::weak_ptr<const catalog::Catalog> extension_base_;
+  CatalogPtr extension_;
+  std::atomic<bool> is_renewing_ = false;
+  std::jthread renewer_;
+};
+
+}  // namespace querent::app

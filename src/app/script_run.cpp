@@ -1,0 +1,134 @@
+#include "app/script_run.h"
+
+#include "check/effect.h"
+#include "sql/rewrite.h"
+#include "sql/script.h"
+
+namespace querent::app {
+namespace {
+
+class ScriptRun {
+ public:
+  ScriptRun(const Caller& caller, Database& database, gate::Link& link, const EditorRequest& request,
+            RunOutcome& outcome)
+      : caller_(caller), database_(database), link_(link), request_(request), outcome_(outcome) {}
+
+  Result<> run(uint64_t row_limit, RowSink& sink) {
+    sql::Splitter splitter(request_.sql);
+    auto statement = request_.cursor ? sql::statement_at(request_.sql, *request_.cursor, link_.server())
+                                     : splitter.next(link_.server());
+    if (!statement) return fail(Errc::usage, "there is no statement to run");
+    const bool is_single = request_.cursor || !sql::Splitter(splitter).next(link_.server());
+    if (!is_single) TRY(permit_all());
+    for (; statement; statement = is_single ? std::nullopt : splitter.next(link_.server())) {
+      outcome_.failed_line = statement->line;
+      TRY(run_one(statement->text, row_limit, sink));
+      ++outcome_.statements_run;
+    }
+    outcome_.failed_line.reset();
+    return {};
+  }
+
+ private:
+  /// A script that needs a confirmation gets it before any of it has run.
+  Result<> permit_all() {
+    if (request_.is_export || request_.sort || request_.plan_only) {
+      return fail(Errc::usage, "an export, a sort and a plan each take a single statement");
+    }
+    const gate::Target& target = database_.gate().target();
+    if (!target.read_only && (request_.confirmed || target.allow_writes)) return {};
+    sql::Splitter splitter(request_.sql);
+    while (const auto statement = splitter.next(link_.server())) {
+      outcome_.failed_line = statement->line;
+      TRY(database_.gate().permit(caller_, link_, {statement->text, judge(statement->text), false, kRowCap}));
+    }
+    return {};
+  }
+
+  Result<> run_one(std::string_view text, uint64_t row_limit, RowSink& sink) {
+    sql::Classification kind = judge(text);
+    std::optional<std::string> rewritten = TRY(sorted_or_explained(text, kind));
+    if (rewritten) {
+      text = *rewritten;
+      kind = judge(text);
+    }
+    const bool is_read = kind.effect <= sql::Effect::locking_read;
+    const uint64_t rows = request_.unlimited || kind.has_own_limit ? kRowCap : std::min(row_limit, kRowCap);
+    // One row more than is shown tells a cut result from one that just fits.
+    const auto limited = kind.effect == sql::Effect::read && !request_.is_export
+                             ? sql::with_limit(text, link_.server(), rows + 1)
+                             : std::nullopt;
+    std::optional<Milliseconds> timeout = request_.timeout;
+    if (!timeout && is_read && !request_.is_export) timeout = database_.gate().target().read_timeout;
+
+    const Result<> result = database_.gate().run(caller_, link_,
+                                                 {.text = limited ? *limited : text,
+                                                  .classification = kind,
+                                                  .confirmed = request_.confirmed,
+                                                  .row_limit = request_.is_export ? std::nullopt : std::optional(rows),
+                                                  .timeout = timeout,
+                                                  .abandoned = has_written_ ? std::stop_token() : request_.abandoned},
+                                                 sink);
+    // A script that has begun to write is seen through, whoever is listening.
+    has_written_ |= kind.effect >= sql::Effect::write;
+    if (kind.changes_schema || kind.effect == sql::Effect::unknown || kind.verb == "COMMIT") {
+      database_.schema().invalidate();
+      functions_.reset();
+    }
+    return result;
+  }
+
+  Result<std::optional<std::string>> sorted_or_explained(std::string_view text, const sql::Classification& kind) const {
+    if (!request_.sort && !request_.plan_only) return std::nullopt;
+    if (request_.plan_only && kind.verb == "SELECT")
+      return std::string(gate::capabilities(database_.engine()).explain_prefix).append(text);
+    if (request_.plan_only) return fail(Errc::usage, "only a query has a plan to show");
+    auto sorted = kind.effect == sql::Effect::read
+                      ? sql::with_order(text, link_.server(), request_.sort->column, request_.sort->descending)
+                      : std::nullopt;
+    if (!sorted) return fail(Errc::usage, "the server cannot sort this statement's result; add an ORDER BY to it");
+    return sorted;
+  }
+
+  sql::Classification judge(std::string_view text) {
+    sql::Classification kind = sql::classify(text, link_.server());
+    if (kind.foreign_calls.empty() || kind.effect >= sql::Effect::write) return kind;
+    // MySQL does not show its loadable functions to every account, so no catalog can clear a call there.
+    if (database_.engine() != Engine::mysql && !functions_) {
+      if (auto names = database_.gate().read_schema(caller_, {.names_only = true}))
+        functions_.emplace(std::move(*names));
+    }
+    if (functions_) return check::effect_of(kind, *functions_);
+    kind.effect = sql::Effect::unknown;
+    kind.reason = fmt::format("it calls {}, which is not a built-in function and could do anything",
+                              kind.foreign_calls.front().name);
+    return kind;
+  }
+
+  const Caller& caller_;
+  Database& database_;
+  gate::Link& link_;
+  const EditorRequest& request_;
+  RunOutcome& outcome_;
+  std::optional<catalog::Catalog> functions_;
+  bool has_written_ = false;
+};
+
+}  // namespace
+
+Result<> run_script(const Caller& caller, Database& database, gate::Link& link, const EditorRequest& request,
+                    uint64_t row_limit, RowSink& sink, RunOutcome& outcome) {
+  return ScriptRun(caller, database, link, request, outcome).run(row_limit, sink);
+}
+
+json::object to_json(const RunOutcome& outcome) {
+  json::object object{{"statementsRun", outcome.statements_run},
+                      {"notices", json_strings(outcome.notices)},
+                      {"inTransaction", outcome.in_transaction},
+                      {"milliseconds", outcome.elapsed.count()}};
+  if (outcome.error) object["error"] = to_json(*outcome.error);
+  if (outcome.failed_line) object["failedLine"] = *outcome.failed_line;
+  return object;
+}
+
+}  // namespace querent::app

@@ -1,0 +1,162 @@
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <atomic>
+
+#include "base/text.h"
+#include "engines/mysql/connect.h"
+#include "engines/mysql/mysql.h"
+#include "engines/mysql/results.h"
+#include "engines/queries.h"
+#include "system/files.h"
+
+namespace querent::engines::mysql {
+namespace {
+
+constexpr unsigned kKillPatienceSeconds = 3;
+
+Server identify(std::string_view version, std::string_view comment) {
+  const auto mentions = [&](std::string_view product) {
+    return version.find(product) != std::string_view::npos || comment.find(product) != std::string_view::npos;
+  };
+  Server server{.version = version_number(version)};
+  if (mentions("Percona")) server.flavor = Flavor::percona;
+  if (mentions("MariaDB")) server.flavor = Flavor::mariadb;
+  if (mentions("TiDB")) server.flavor = Flavor::tidb;
+  if (mentions("Vitess")) server.flavor = Flavor::vitess;
+  return server;
+}
+
+class MysqlDriver final : public Driver {
+ public:
+  MysqlDriver(Handle handle, system::Address address, OpenOptions options)
+      : handle_(std::move(handle)),
+        socket_(fcntl(mysql_get_socket(handle_.get()), F_DUPFD_CLOEXEC, 0)),
+        address_(std::move(address)),
+        options_(std::move(options)) {}
+
+  Result<> start() override {
+    TRY(each_row(*this, "SELECT VERSION(), @@version_comment, CONNECTION_ID(), @@lower_case_table_names, @@sql_mode",
+                 [&](Row row) {
+                   server_ = identify(row[0], row[1]);
+                   thread_id_ = row[2];
+                   server_.lower_case_table_names = static_cast<int>(row.integer(3).value_or(0));
+                   server_.sql_mode = row[4];
+                 }));
+    started_ = true;
+    return apply_settings();
+  }
+
+  const Server& server() const override { return server_; }
+  std::string current_database() const override { return database_; }
+  bool in_transaction() const override { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
+  bool alive() const override { return !lost_ && !has_hung_up(socket_.get()); }
+
+  Result<> execute(const Statement& statement, RowSink& sink) override {
+    const Result<> outcome = run_limited(statement, sink);
+    if (lost_) return outcome;
+    if (options_.access == Access::agent) {
+      lost_ = mysql_reset_connection(handle_.get()) != 0 || !apply_settings();
+    } else if (outcome) {
+      TRY(follow_changes(statement));
+    } else if (in_transaction()) {
+      // An error carries no status, and a deadlock has ended the transaction. Unlike a query, this keeps the warnings.
+      mysql_ping(handle_.get());
+    }
+    return outcome;
+  }
+
+  Result<> query(std::string_view sql, RowSink& sink) override {
+    Result<> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0 ? read_results(handle_.get(), sink)
+                                                                                    : last_error(handle_.get());
+    if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
+    return outcome;
+  }
+
+  Result<> interrupt() override {
+    if (!started_) return fail(Errc::database_unreachable, "the server has not named the connection yet");
+    system::Address address = address_;
+    address.database.clear();
+    const Handle other = TRY(connect(address, options_.tunnel_port, kKillPatienceSeconds));
+    if (mysql_query(other.get(), ("KILL QUERY " + thread_id_).c_str()) != 0) return last_error(other.get());
+    return {};
+  }
+
+  bool sever() override { return shutdown(socket_.get(), SHUT_RDWR) == 0; }
+
+  void absorb_interrupt() override { std::ignore = run(*this, "DO SLEEP(0)"); }
+
+ private:
+  Result<> apply_settings() {
+    database_ = address_.database;
+    limit_ = options_.access == Access::inspect ? Milliseconds(0) : options_.usual_timeout;
+    // A DBA's sql_select_limit must not cut our results silently.
+    std::string settings = fmt::format(
+        "SET NAMES utf8mb4, autocommit = 1, sql_select_limit = 18446744073709551615, lock_wait_timeout = {}",
+        kLockWaitSeconds);
+    if (has_limit_variable() && limit_.count() != 0)
+      settings += fmt::format(", max_execution_time = {}", limit_.count());
+    TRY(unless_unsupported(run(*this, settings)));
+    if (options_.access != Access::agent && options_.access != Access::read_only_editor) return {};
+    return unless_unsupported(run(*this, "SET SESSION TRANSACTION READ ONLY"));
+  }
+
+  /// TiDB and Vitess lack some settings. The gate's deadline and refusals stand in for them, and AUTO is refused there.
+  Result<> unless_unsupported(Result<> outcome) const {
+    const bool is_relative = server_.flavor == Flavor::tidb || server_.flavor == Flavor::vitess;
+    return !outcome && is_relative && outcome.error().code == Errc::rejected ? Result<>() : std::move(outcome);
+  }
+
+  bool has_limit_variable() const { return server_.flavor != Flavor::mariadb && server_.version >= 50708; }
+
+  // Any statement of ours between two of the person's would spoil SHOW WARNINGS and ROW_COUNT(), so the limit rides
+  // on the statement on MariaDB, and is set only when it changes on MySQL.
+  Result<> run_limited(const Statement& statement, RowSink& sink) {
+    const bool is_select = statement.classification.verb == "SELECT";
+    if (server_.flavor == Flavor::mariadb && is_select && statement.timeout) {
+      return query(fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR {}", in_seconds(*statement.timeout),
+                               statement.text),
+                   sink);
+    }
+    const Milliseconds wanted = statement.timeout.value_or(Milliseconds(0));
+    if (has_limit_variable() && wanted != limit_ && (is_select || statement.timeout)) {
+      TRY(unless_unsupported(run(*this, fmt::format("SET max_execution_time = {}", wanted.count()))));
+      limit_ = wanted;
+    }
+    return query(statement.text, sink);
+  }
+
+  Result<> follow_changes(const Statement& statement) {
+    const std::string& verb = statement.classification.verb;
+    if (verb != "USE" && verb != "SET" && verb != "EXECUTE") return {};
+    const std::string text = lower(statement.text);
+    const auto mentions = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+    // Whatever character set the person sends in, values must reach us whole.
+    if (mentions("names") || mentions("char")) TRY(run(*this, "SET character_set_results = utf8mb4"));
+    if (verb != "USE" && !mentions("sql_mode")) return {};
+    return each_row(*this, "SELECT DATABASE(), @@sql_mode", [&](Row row) {
+      database_ = row[0];
+      server_.sql_mode = row[1];
+    });
+  }
+
+  Handle handle_;
+  /// Our own copy: the connector closes its socket on an error, and the number could then be another's.
+  system::Descriptor socket_;
+  system::Address address_;
+  OpenOptions options_;
+  Server server_;
+  std::string thread_id_;
+  std::string database_;
+  Milliseconds limit_{};
+  std::atomic<bool> started_ = false;
+  bool lost_ = false;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Driver>> open(const system::Address& address, const OpenOptions& options) {
+  return std::make_unique<MysqlDriver>(TRY(connect(address, options.tunnel_port)), address, options);
+}
+
+}  // namespace querent::engines::mysql

@@ -1,0 +1,1 @@
+#include "engines/mysql/mysql.h"

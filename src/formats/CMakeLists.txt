@@ -1,0 +1,1 @@
+querent_layer(formats USES sql LIBRARIES ${XLSXWRITER_LIBRARY})

@@ -1,0 +1,1 @@
+querent_layer(gate USES sql catalog store system PRIVATE_USES engines)

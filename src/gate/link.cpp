@@ -1,0 +1,24 @@
+#include "gate/link.h"
+
+#include "engines/driver.h"
+#include "gate/pool.h"
+
+namespace querent::gate {
+
+Link::Link(std::shared_ptr<Pool> pool, engines::Access access, std::unique_ptr<engines::Driver> driver)
+    : pool_(std::move(pool)), access_(access), driver_(std::move(driver)) {}
+
+Link::Link(Link&&) noexcept = default;
+
+Link::~Link() {
+  if (driver_ && !has_state_ && !lost_ && !was_interrupted_ && !driver_->in_transaction()) {
+    pool_->put(access_, std::move(driver_));
+  }
+}
+
+const Server& Link::server() const { return driver_->server(); }
+std::string Link::current_database() const { return driver_->current_database(); }
+bool Link::in_transaction() const { return driver_->in_transaction(); }
+bool Link::alive() const { return !lost_ && driver_->alive(); }
+
+}  // namespace querent::gate

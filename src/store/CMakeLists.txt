@@ -1,0 +1,1 @@
+querent_layer(store LIBRARIES SQLite::SQLite3)
