@@ -11,15 +11,6 @@ namespace {
 constexpr size_t kReasonBytes = 600;
 constexpr size_t kExplanationBytes = 4000;
 
-/// For a server that takes a grammar: a small model then stops after the block instead of explaining it at length.
-std::string reply_grammar(Engine engine, bool may_decline) {
-  return fmt::format(R"(root ::= block ("\nAssumption: " line)?{}
-block ::= "```{}\n" ([^`] | "`" [^`\n])+ "```"
-line ::= [^\n]{{1,240}}
-)",
-                     may_decline ? R"( | "Cannot answer: " line)" : "", name(engine));
-}
-
 std::string why_no_statement(Ending ending, const ReadReply& read) {
   if (ending == Ending::cut_off) return "The model's reply was cut off before its end.";
   const auto said = shorten(read.explanation, kReasonBytes);
@@ -30,9 +21,7 @@ std::string why_no_statement(Ending ending, const ReadReply& read) {
 }  // namespace
 
 PlanRun::PlanRun(ChatRequest first, Server server, const grounding::Ground* ground)
-    : request_(std::move(first)), server_(std::move(server)), ground_(ground) {
-  request_.grammar = reply_grammar(server_.engine, true);
-}
+    : request_(std::move(first)), server_(std::move(server)), ground_(ground) {}
 
 PlanAction PlanRun::on_reply(const ChatReply& reply) {
   ++outcome_.model_turns;
@@ -60,7 +49,7 @@ PlanAction PlanRun::on_report(check::Report report) {
   if (ground_ != nullptr) {
     for (auto& message : request_.messages) message.text = ground_->hiding().redact(message.text);
   }
-  request_.grammar = reply_grammar(server_.engine, false);
+
   return request_;
 }
 

@@ -39,7 +39,8 @@ std::vector<Message> conversation(const Question& question, Engine engine) {
 std::string plan_instructions(const Server& server) {
   return role_line(server) +
          "\nUse only the schema's tables and columns. Select only the columns asked for, and join only the tables "
-         "needed. If the question is ambiguous, add a line \"Assumption: ...\". If the schema cannot answer it, write "
+         "needed. If the question is ambiguous, start with a line \"Assumption: ...\". If the schema cannot answer it, "
+         "write "
          "no SQL and say \"Cannot answer: ...\".";
 }
 
@@ -59,15 +60,17 @@ Result<Prompt> grounded_prompt(const std::string& instructions, const Question& 
   for (const auto& line : grounding::relevant_knowledge(ground.knowledge(), topic)) {
     if (grounding::estimate_tokens(known + line) <= budget / kShareOfKnowledge) known += line + "\n";
   }
-  if (!known.empty()) request.messages.back().text.insert(0, "Our notes:\n" + ground.hiding().redact(known) + "\nQuestion: ");
+  if (!known.empty())
+    request.messages.back().text.insert(0, "Our notes:\n" + ground.hiding().redact(known) + "\nQuestion: ");
 
   const size_t fixed = grounding::estimate_tokens(text_of_request(request));
   const size_t room = budget - std::min(budget, fixed);
   const auto meaning = ground.fits_whole(room) || room == 0 ? grounding::Meaning() : meaning_of(topic);
   auto excerpt = ground.excerpt(ground.ranking().rank(topic + "\n" + known, meaning), topic + "\n" + known, room);
   if (excerpt.tables.empty() && excerpt.tables_left_out > 0) {
-    return fail(Errc::too_large, "the instructions and the question take {} of {} tokens, which leaves no room for a table",
-                fixed, budget);
+    return fail(Errc::too_large,
+                "the instructions and the question take {} of {} tokens, which leaves no room for a table", fixed,
+                budget);
   }
   request.system += excerpt.text;
   prompt.tables = std::move(excerpt.tables);

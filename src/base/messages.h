@@ -43,9 +43,6 @@ struct ChatRequest {
   std::string system;
   std::vector<Message> messages;
   std::vector<ToolSpec> tools;
-  double temperature = 0;
-  /// A GBNF grammar for the reply. Only llama.cpp takes one.
-  std::string grammar;
 };
 
 enum class Ending { finished, cut_off, refused };

@@ -62,6 +62,7 @@ constexpr auto kFactors = std::to_array<Renaming>({
 });
 
 enum TokenType : int32_t { kNormal = 1, kControl = 3 };
+constexpr uint64_t kWideLayer = 2048;
 constexpr uint32_t kMeanPooling = 1;
 constexpr uint64_t kMaxHeaderBytes = 64 << 20;
 
@@ -167,10 +168,11 @@ std::string interleave_heads(const std::string& bytes, size_t rows, size_t head_
   return result;
 }
 
-std::string widen_bf16(const std::string& bytes) {
-  std::string wide;
-  for (size_t at = 0; at < bytes.size(); at += 2) wide.append(2, '\0').append(bytes, at, 2);
-  return wide;
+/// Narrow layers and the vocabulary lose too much at four bits.
+ElementType type_for(std::string_view name, const std::vector<uint64_t>& shape) {
+  if (shape.size() == 1) return ElementType::f32;
+  if (shape.back() % kBlockWeights != 0) return ElementType::bf16;
+  return name.starts_with("blk.") && shape.back() >= kWideLayer ? ElementType::q4_0 : ElementType::q8_0;
 }
 
 Result<> add_tensors(const fs::path& file, size_t head_rows, GgufWriter& out) {
@@ -188,18 +190,18 @@ Result<> add_tensors(const fs::path& file, size_t head_rows, GgufWriter& out) {
 
     const auto stored = text_of(member(about, "dtype"));
     if (stored != "F32" && stored != "BF16") return fail(Errc::usage, "{} weights cannot be converted here", stored);
-    const bool widen = stored == "BF16" && shape.size() == 1;
+    const bool is_bf16 = stored == "BF16";
     const bool rotary = original.ends_with("q_proj.weight") || original.ends_with("k_proj.weight");
     if (rotary && (shape[0] == 0 || head_rows == 0 || shape[0] % head_rows != 0)) {
       return fail(Errc::storage, "{} does not match its configuration", file.string());
     }
     const auto begin = static_cast<uint64_t>(number_of(range[0]).value_or(0));
     const auto end = static_cast<uint64_t>(number_of(range[1]).value_or(0));
-    const auto type = stored == "F32" || widen ? ElementType::f32 : ElementType::bf16;
+    const auto type = is_bf16 ? type_for(name, shape) : ElementType::f32;
     out.add_tensor(name, shape, type, [=, rows = shape[0]]() -> Result<std::string> {
       auto bytes = TRY(read_range(file, sizeof header_size + header_size + begin, end - begin));
-      if (widen) return widen_bf16(bytes);
-      return rotary ? interleave_heads(bytes, rows, head_rows) : std::move(bytes);
+      if (rotary) bytes = interleave_heads(bytes, rows, head_rows);
+      return is_bf16 ? recode(bytes, type) : std::move(bytes);
     });
   }
   return {};

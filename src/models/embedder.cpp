@@ -127,7 +127,7 @@ class Embedder::State {
     if (server_ && server_->process.running()) return {};
     const auto weights = TRY(Weights::locate(model_, stop));
     const auto runtime = TRY(obtain_runtime(notify, stop));
-    server_ = TRY(serve(runtime, TRY(weights.fetch(runtime, notify, stop)), Purpose::embedding, kWindow, stop));
+    server_ = TRY(serve(runtime, TRY(weights.fetch(notify, stop)), Purpose::embedding, kWindow, stop));
     return {};
   }
 

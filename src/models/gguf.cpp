@@ -1,6 +1,8 @@
 #include "models/gguf.h"
 
 #include <bit>
+#include <cmath>
+#include <cstring>
 #include <fstream>
 
 namespace querent::models {
@@ -22,7 +24,61 @@ void put_text(std::string& out, std::string_view text) {
   out += text;
 }
 
+uint64_t bytes_for(uint64_t weights, ElementType type) {
+  switch (type) {
+    case ElementType::f32: return weights * 4;
+    case ElementType::bf16: return weights * 2;
+    case ElementType::q8_0: return weights / kBlockWeights * (2 + kBlockWeights);
+    case ElementType::q4_0: return weights / kBlockWeights * (2 + kBlockWeights / 2);
+  }
+  return 0;
+}
+
+float weight_at(const char* bf16, size_t index) {
+  uint16_t upper_half = 0;
+  std::memcpy(&upper_half, bf16 + 2 * index, 2);
+  return std::bit_cast<float>(uint32_t{upper_half} << 16);
+}
+
+uint16_t half_precision(float value) {
+  const float size = std::abs(value);
+  const uint32_t bits =
+      size < 0x1p-14F ? std::lround(size * 0x1p24F) : (std::bit_cast<uint32_t>(size) - 0x37FFF000) >> 13;
+  return (value < 0 ? 0x8000 : 0) | bits;
+}
+
+void put_block(std::string& out, const char* bf16, ElementType type) {
+  float extreme = 0;
+  for (size_t i = 0; i < kBlockWeights; ++i) {
+    if (const float weight = weight_at(bf16, i); std::abs(weight) > std::abs(extreme)) extreme = weight;
+  }
+  const float scale = extreme / (type == ElementType::q4_0 ? -8.0F : 127.0F);
+  const float inverse = scale == 0 ? 0 : 1 / scale;
+  const auto nibble = [&](size_t i) { return std::min(15.0F, weight_at(bf16, i) * inverse + 8.5F); };
+  put(out, half_precision(scale));
+  if (type == ElementType::q8_0) {
+    for (size_t i = 0; i < kBlockWeights; ++i) out += static_cast<char>(std::lround(weight_at(bf16, i) * inverse));
+    return;
+  }
+  for (size_t i = 0; i < kBlockWeights / 2; ++i) {
+    out += static_cast<char>(static_cast<int>(nibble(i)) | static_cast<int>(nibble(i + kBlockWeights / 2)) << 4);
+  }
+}
+
 }  // namespace
+
+std::string recode(const std::string& bf16, ElementType type) {
+  if (type == ElementType::bf16) return bf16;
+  const size_t weights = bf16.size() / 2;
+  std::string out;
+  out.reserve(bytes_for(weights, type));
+  if (type == ElementType::f32) {
+    for (size_t i = 0; i < weights; ++i) put(out, weight_at(bf16.data(), i));
+  } else {
+    for (size_t i = 0; i + kBlockWeights <= weights; i += kBlockWeights) put_block(out, &bf16[2 * i], type);
+  }
+  return out;
+}
 
 void GgufWriter::begin_entry(std::string_view key, uint32_t type) {
   ++entry_count_;
@@ -68,14 +124,14 @@ void GgufWriter::add_tensor(std::string_view name, const std::vector<uint64_t>& 
                             std::function<Result<std::string>()> read) {
   put_text(tensor_index_, name);
   put<uint32_t>(tensor_index_, shape.size());
-  uint64_t size = bytes_per(type);
+  uint64_t weights = 1;
   for (size_t i = shape.size(); i-- > 0;) {
     put(tensor_index_, shape[i]);
-    size *= shape[i];
+    weights *= shape[i];
   }
   put(tensor_index_, type);
   put(tensor_index_, data_size_);
-  data_size_ += aligned(size);
+  data_size_ += aligned(bytes_for(weights, type));
   readers_.push_back(std::move(read));
 }
 

@@ -8,9 +8,13 @@
 
 namespace querent::models {
 
-enum class ElementType : uint32_t { f32 = 0, f16 = 1, bf16 = 30 };
+enum class ElementType : uint32_t { f32 = 0, q4_0 = 2, q8_0 = 8, bf16 = 30 };
 
-constexpr size_t bytes_per(ElementType type) { return type == ElementType::f32 ? 4 : 2; }
+/// Quantized weights come in blocks of this many, which share a scale.
+inline constexpr size_t kBlockWeights = 32;
+
+/// Weights of the type bf16 in another type.
+std::string recode(const std::string& bf16, ElementType type);
 
 /// Writes llama.cpp's file format, version 3, holding one tensor in memory at a time.
 class GgufWriter {

@@ -19,8 +19,11 @@ constexpr std::array kDefaultModels{
 };
 
 constexpr size_t kDefaultWindow = 8192;
-/// A CPU reads about a hundred tokens a second, so by default a first prompt leaves most of the window empty.
+/// A CPU reads some fifty tokens a second, so by default a first prompt leaves most of the window empty.
 constexpr size_t kDefaultPromptBudget = 3000;
+
+/// The default models go on to explain each statement at length, which on a CPU takes longer than writing it.
+constexpr std::string_view kEndOfBlock = "\n```\n\n";
 
 std::vector<std::string> candidates(const Settings& settings) {
   if (!settings.model.empty()) return {settings.model};
@@ -81,9 +84,11 @@ class Local final : public Model {
     if (server_ && server_->process.running()) return client_;
     const auto weights = TRY(choose_weights(settings_, notify, stop));
     const auto runtime = TRY(obtain_runtime(notify, stop));
-    const auto gguf = TRY(weights.fetch(runtime, notify, stop));
+    const auto gguf = TRY(weights.fetch(notify, stop));
     server_ = TRY(serve(runtime, gguf, Purpose::chat, traits(stop).window, stop));
     server_->settings.timeout = settings_.timeout;
+    server_->settings.managed = true;
+    if (settings_.model.empty()) server_->settings.stop_sequence = kEndOfBlock;
     return client_ = make_model(server_->settings);
   }
 
@@ -101,7 +106,7 @@ std::string describe_local(const Settings& settings) {
   const auto weights = weights_at_hand(settings);
   const auto runtime = installed_runtime();
   return fmt::format("{}, run by {}", weights ? weights->name() : candidates(settings).front() + " (not fetched yet)",
-                     runtime ? runtime->program.string() : "llama.cpp (not installed yet)");
+                     runtime ? runtime->program.string() : "Ollama (not installed yet)");
 }
 
 }  // namespace querent::models

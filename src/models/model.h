@@ -20,6 +20,10 @@ struct Settings {
   size_t window = 0;
   /// For one turn, retries included.
   Milliseconds timeout{600'000};
+  /// For the servers that Querent starts: text that ends a reply, and whether a model without tools is given them as
+  /// JSON.
+  std::string stop_sequence;
+  bool managed = false;
 
   bool operator==(const Settings&) const = default;
 };
@@ -39,9 +43,11 @@ struct Traits {
   size_t window = 0;
   /// The tokens that a request may take: the window, less room for the reply.
   size_t prompt_budget = 0;
-  bool takes_grammar = false;
+
   /// False only where the server says so.
   bool takes_tools = true;
+  /// Its chat template has no tools, so a call is a reply that the server holds to a JSON Schema.
+  bool tools_as_json = false;
 };
 
 /// Safe to use from several threads.

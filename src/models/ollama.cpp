@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "models/remote.h"
+#include "models/tools_as_json.h"
 
 namespace querent::models {
 namespace {
@@ -39,7 +40,9 @@ class Ollama final : public RemoteModel {
       }
     }
     const auto& abilities = items_of(member(*shown, "capabilities"));
-    traits.takes_tools = abilities.empty() || std::ranges::count(abilities, "tools", text_of) > 0;
+    const bool has_tools = abilities.empty() || std::ranges::count(abilities, "tools", text_of) > 0;
+    traits.tools_as_json = !has_tools && settings().managed;
+    traits.takes_tools = has_tools || traits.tools_as_json;
     return traits;
   }
 
@@ -48,13 +51,18 @@ class Ollama final : public RemoteModel {
   json::object encode(const ChatRequest& request, const Traits& traits) const override {
     auto messages = json_array(request.messages, encode_message);
     messages.insert(messages.begin(), json::object{{"role", "system"}, {"content", request.system}});
-    const json::object options{
-        {"num_ctx", traits.window}, {"num_predict", reply_room(traits.window)}, {"temperature", request.temperature}};
+    json::object options{{"num_ctx", traits.window}, {"num_predict", reply_room(traits.window)}, {"temperature", 0}};
+    if (!settings().stop_sequence.empty()) options["stop"].emplace_array().emplace_back(settings().stop_sequence);
     // Left to itself, Ollama drops the start of a long prompt and reports success.
     json::object body{{"model", traits.name}, {"messages", std::move(messages)},
                       {"options", options},   {"stream", true},
                       {"truncate", false},    {"shift", false}};
-    if (!request.tools.empty()) body["tools"] = function_tools(request.tools);
+    if (request.tools.empty()) return body;
+    if (traits.tools_as_json) {
+      body["format"] = schema_of_call(request.tools);
+    } else {
+      body["tools"] = function_tools(request.tools);
+    }
     return body;
   }
 

@@ -52,14 +52,6 @@ class OpenAi final : public RemoteModel {
  public:
   using RemoteModel::RemoteModel;
 
-  Result<ChatReply> chat(const ChatRequest& request, const std::stop_token& stop) override {
-    traits(stop);
-    if (request.tools.empty() || !template_lacks_tools_) return RemoteModel::chat(request, stop);
-    auto reply = TRY(RemoteModel::chat(with_tools_in_text(request), stop));
-    read_call_from_text(reply.message, request.messages.size());
-    return reply;
-  }
-
  private:
   std::optional<Traits> probe(const std::stop_token& stop) override {
     const auto listed = look_up(settings().url + "/models", stop);
@@ -77,8 +69,8 @@ class OpenAi final : public RemoteModel {
     const auto properties = look_up(root_url() + "/props", stop).value_or(nullptr);
     if (const auto window = count_of(member(member(properties, "default_generation_settings"), "n_ctx"))) {
       traits.window = window;
-      traits.takes_grammar = true;
-      template_lacks_tools_ = member(member(properties, "chat_template_caps"), "supports_tool_calls") == false;
+      is_llama_cpp_ = true;
+      traits.tools_as_json = member(member(properties, "chat_template_caps"), "supports_tool_calls") == false;
     }
     return traits;
   }
@@ -92,14 +84,14 @@ class OpenAi final : public RemoteModel {
     }
     json::object body{{"model", traits.name},
                       {"messages", std::move(messages)},
-                      {"temperature", request.temperature},
+                      {"temperature", 0},
                       {"stream", true},
                       {"stream_options", json::object{{"include_usage", true}}}};
     // Other servers get no cap: they disagree on its name, and hidden reasoning can use all of it.
-    if (traits.takes_grammar) body["max_tokens"] = reply_room(traits.window);
-    if (traits.takes_grammar && !request.grammar.empty()) body["grammar"] = request.grammar;
+    if (is_llama_cpp_) body["max_tokens"] = reply_room(traits.window);
+    if (!settings().stop_sequence.empty()) body["stop"] = settings().stop_sequence;
     if (request.tools.empty()) return body;
-    if (template_lacks_tools_) {
+    if (traits.tools_as_json) {
       body["json_schema"] = schema_of_call(request.tools);
     } else {
       body["tools"] = function_tools(request.tools);
@@ -125,7 +117,7 @@ class OpenAi final : public RemoteModel {
     partial.ended = partial.ended || whole || !reason.empty();
   }
 
-  std::atomic<bool> template_lacks_tools_ = false;
+  std::atomic<bool> is_llama_cpp_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "models/event_stream.h"
+#include "models/tools_as_json.h"
 
 namespace querent::models {
 namespace {
@@ -89,13 +90,16 @@ Traits RemoteModel::traits(const std::stop_token& stop) {
 }
 
 Result<ChatReply> RemoteModel::chat(const ChatRequest& request, const std::stop_token& stop) {
-  auto body = encode(request, traits(stop));
+  const auto known = traits(stop);
+  const bool tools_as_json = known.tools_as_json && !request.tools.empty();
+  auto body = encode(tools_as_json ? with_tools_in_text(request) : request, known);
   const auto start = Clock::now();
   for (int retries = 0;;) {
     auto tried = TRY(attempt(body, std::max(settings_.timeout - since(start), Milliseconds(1)), stop));
     if (!tried.failed()) {
       auto& reply = tried.partial.reply;
       if (!tried.partial.ended) reply.ending = Ending::cut_off;
+      if (tools_as_json) read_call_from_text(reply.message);
       for (size_t number = 0; auto& call : reply.message.calls) {
         if (call.id.empty()) call.id = fmt::format("call_{}_{}", request.messages.size(), ++number);
       }

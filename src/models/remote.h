@@ -23,7 +23,7 @@ class RemoteModel : public Model {
   explicit RemoteModel(Settings settings) : settings_(std::move(settings)) {}
 
   Traits traits(const std::stop_token& stop) final;
-  Result<ChatReply> chat(const ChatRequest& request, const std::stop_token& stop) override;
+  Result<ChatReply> chat(const ChatRequest& request, const std::stop_token& stop) final;
 
  protected:
   /// Absent where the server gave no answer at all, so that it is asked again next time.

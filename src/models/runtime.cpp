@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <fstream>
 #include <random>
-#include <thread>
 
 #include "base/text.h"
 #include "models/http.h"
@@ -15,9 +15,10 @@ namespace {
 
 constexpr Milliseconds kStartTimeout{300'000};
 constexpr Milliseconds kStartPoll{20};
+constexpr size_t kVocabularyBytes = 16 << 20;
 constexpr size_t kQuotedOutput = 500;
 
-fs::path tools_prefix() { return user_cache() / "querent" / "tools" / "llama.cpp"; }
+fs::path tools_prefix() { return user_cache() / "querent" / "tools" / "ollama"; }
 
 /// A file of this process's own in the cache, removed with it.
 class ScratchFile {
@@ -42,6 +43,17 @@ class ScratchFile {
 std::string random_key() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+/// Runs a program to its end. A failure quotes the end of its output.
+Result<> run_tool(const std::vector<std::string>& argv, std::map<std::string, std::string> environment,
+                  const std::stop_token& stop) {
+  const ScratchFile log;
+  const int status =
+      TRY(system::Child::start(argv, {.environment = std::move(environment), .output = log.path()})).wait(stop);
+  if (stop.stop_requested()) return fail(Errc::cancelled, "cancelled");
+  if (status != 0) return fail(Errc::model_unreachable, "{} failed: {}", argv[0], log.tail());
+  return {};
 }
 
 Result<system::Child> start_server(const std::vector<std::string>& argv, std::map<std::string, std::string> environment,
@@ -73,10 +85,25 @@ Result<LocalServer> serve_with_llama(const fs::path& program, const fs::path& gg
   return LocalServer{std::move(process), std::move(settings)};
 }
 
+/// Ollama cannot read the Jinja template in a GGUF file, and recognizes only some. These two formats are told apart
+/// by their special tokens.
+std::string template_for(const fs::path& gguf) {
+  std::string head(kVocabularyBytes, '\0');
+  std::ifstream(gguf, std::ios::binary).read(head.data(), std::ssize(head));
+  for (const auto& [open, opened, close] : {std::array{"<|start_of_role|>", "<|end_of_role|>", "<|end_of_text|>"},
+                                            std::array{"<|im_start|>", "\n", "<|im_end|>"}}) {
+    if (head.find(open) == std::string::npos) continue;
+    return fmt::format(R"(TEMPLATE """{{{{ range .Messages }}}}{0}{{{{ .Role }}}}{1}{{{{ .Content }}}}{2}
+{{{{ end }}}}{0}assistant{1}""")",
+                       open, opened, close);
+  }
+  return {};
+}
+
 Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& gguf, size_t window, uint16_t port,
                                       const std::stop_token& stop) {
   Settings settings{.provider = "ollama",
-                    .model = fmt::format("querent-{:x}", fs::hash_value(gguf)),
+                    .model = fmt::format("querent-{:x}-{:x}", fs::hash_value(gguf), size_of(gguf)),
                     .url = fmt::format("http://127.0.0.1:{}", port),
                     .window = window};
   const std::map<std::string, std::string> environment{{"OLLAMA_HOST", settings.url},
@@ -87,7 +114,7 @@ Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& g
   if (!fetch_json({.url = settings.url + "/api/show", .body = to_text(json::object{{"model", settings.model}})},
                   stop)) {
     const ScratchFile recipe;
-    std::ofstream(recipe.path()) << "FROM " << gguf << '\n';
+    std::ofstream(recipe.path()) << "FROM " << gguf << '\n' << template_for(gguf);
     TRY(run_tool({program, "create", settings.model, "--file", recipe.path()}, environment, stop));
   }
   return LocalServer{std::move(process), std::move(settings)};
@@ -96,9 +123,9 @@ Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& g
 }  // namespace
 
 std::optional<Runtime> installed_runtime() {
-  if (auto program = system::find_program("llama-server")) return Runtime{false, std::move(*program)};
-  if (is_present(tools_prefix() / "installed")) return Runtime{false, tools_prefix() / "bin" / "llama-server"};
   if (auto program = system::find_program("ollama")) return Runtime{true, std::move(*program)};
+  if (auto program = system::find_program("llama-server")) return Runtime{false, std::move(*program)};
+  if (is_present(tools_prefix() / "installed")) return Runtime{true, tools_prefix() / "bin" / "ollama"};
   return std::nullopt;
 }
 
@@ -108,11 +135,11 @@ Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop
     if (!system::find_program(installer)) continue;
     const auto lock = TRY(FileLock::acquire(tools_prefix().string() + ".lock", stop));
     if (!installed_runtime()) {
-      notify({fmt::format("Installing llama.cpp from conda-forge into {}, once", tools_prefix().string())});
+      notify({fmt::format("Installing Ollama from conda-forge into {}, once", tools_prefix().string())});
       std::error_code ignored;
       fs::remove_all(tools_prefix(), ignored);
       TRY(run_tool({installer, "create", "--yes", "--prefix", tools_prefix(), "--override-channels", "--channel",
-                    "conda-forge", "llama.cpp=*=cpu*"},
+                    "conda-forge", "ollama=*=cpu*"},
                    {}, stop));
       std::ofstream(tools_prefix() / "installed") << installer << '\n';
     }
@@ -122,16 +149,6 @@ Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop
       Errc::model_unreachable,
       "a local model needs llama.cpp or Ollama on PATH. Install one, for example with "
       "`brew install llama.cpp` or `conda install -c conda-forge llama.cpp`, or name a server with --model-url");
-}
-
-Result<> run_tool(const std::vector<std::string>& argv, std::map<std::string, std::string> environment,
-                  const std::stop_token& stop) {
-  const ScratchFile log;
-  const int status =
-      TRY(system::Child::start(argv, {.environment = std::move(environment), .output = log.path()})).wait(stop);
-  if (stop.stop_requested()) return fail(Errc::cancelled, "cancelled");
-  if (status != 0) return fail(Errc::model_unreachable, "{} failed: {}", argv[0], log.tail());
-  return {};
 }
 
 Result<LocalServer> serve(const Runtime& runtime, const fs::path& gguf, Purpose purpose, size_t window,

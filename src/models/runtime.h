@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "models/cache.h"
@@ -15,15 +14,12 @@ struct Runtime {
   fs::path program;
 };
 
-/// llama.cpp's server from PATH or from our tools folder, or else Ollama from PATH.
+/// Ollama or llama.cpp's server from PATH, or else the Ollama in our tools folder.
 std::optional<Runtime> installed_runtime();
 
-/// Where there is none, installs llama.cpp through the user's micromamba, mamba or conda.
+/// Where there is none, installs Ollama through the user's micromamba, mamba or conda. It picks the CPU's vector
+/// instructions when it starts, which conda-forge's llama.cpp does not.
 Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop);
-
-/// Runs a program to its end. A failure quotes the end of its output.
-Result<> run_tool(const std::vector<std::string>& argv, std::map<std::string, std::string> environment,
-                  const std::stop_token& stop);
 
 enum class Purpose { chat, embedding };
 

@@ -27,12 +27,11 @@ json::value schema_of_call(const std::vector<ToolSpec>& tools) {
   return json::object{{"anyOf", json_array(tools, schema_of)}};
 }
 
-void read_call_from_text(Message& reply, size_t turn) {
+void read_call_from_text(Message& reply) {
   const auto call = parse_json(reply.text);
   if (!call || !member(*call, "tool").is_string()) return;
-  reply.calls.push_back({.id = fmt::format("call_{}", turn),
-                         .name = std::string(text_of(member(*call, "tool"))),
-                         .arguments = to_text(member(*call, "arguments"))});
+  reply.calls.push_back(
+      {.name = std::string(text_of(member(*call, "tool"))), .arguments = to_text(member(*call, "arguments"))});
   reply.text.clear();
 }
 

@@ -11,6 +11,6 @@ ChatRequest with_tools_in_text(ChatRequest request);
 /// Matches `{"tool": NAME, "arguments": {...}}` for any one of the tools.
 json::value schema_of_call(const std::vector<ToolSpec>& tools);
 
-void read_call_from_text(Message& reply, size_t turn);
+void read_call_from_text(Message& reply);
 
 }  // namespace querent::models

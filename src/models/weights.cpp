@@ -4,13 +4,9 @@
 
 #include "base/text.h"
 #include "models/convert.h"
-#include "models/runtime.h"
 
 namespace querent::models {
 namespace {
-
-/// A smaller model is quick enough as it is, and would lose too much.
-constexpr uint64_t kQuantizeFromBytes = 1'500'000'000;
 
 std::string repository_of(const std::string& name) { return name.substr(0, name.find(':')); }
 
@@ -26,20 +22,15 @@ fs::path converted_file(std::string name) {
   return user_cache() / "querent" / "models" / (name + ".gguf");
 }
 
-Result<fs::path> convert(const fs::path& folder, const std::string& name, const Runtime& runtime, const Notify& notify,
+Result<fs::path> convert(const fs::path& folder, const std::string& name, const Notify& notify,
                          const std::stop_token& stop) {
   auto target = converted_file(name);
   const auto lock = TRY(FileLock::acquire(target.string() + ".lock", stop));
   if (is_present(target)) return target;
   notify({fmt::format("Converting {} for the local runtime, once", name)});
-  const fs::path full = target.string() + ".full";
-  const fs::path small = target.string() + ".small";
-  auto done = convert_to_gguf(folder, full, stop);
-  const auto quantizer = runtime.program.parent_path() / "llama-quantize";
-  const bool quantize = size_of(full) > kQuantizeFromBytes && is_present(quantizer);
-  if (done && quantize) done = run_tool({quantizer, full, small, "Q4_0"}, {}, stop);
-  if (done) done = move_file(quantize ? small : full, target);
-  for (const auto& leftover : {full, small}) std::remove(leftover.c_str());
+  const fs::path partial = target.string() + ".incomplete";
+  auto done = convert_to_gguf(folder, partial, stop).and_then([&] { return move_file(partial, target); });
+  std::remove(partial.c_str());
   TRY(std::move(done));
   return target;
 }
@@ -85,14 +76,14 @@ Result<Weights> Weights::locate(const std::string& name, const std::stop_token& 
   return weights;
 }
 
-Result<fs::path> Weights::fetch(const Runtime& runtime, const Notify& notify, const std::stop_token& stop) const {
+Result<fs::path> Weights::fetch(const Notify& notify, const std::stop_token& stop) const {
   auto path = path_;
   if (path.empty()) {
     path = TRY(download(download_, notify, stop));
     if (download_.files.size() == 1) path /= download_.files.front().name;
   }
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return convert(path, name_, runtime, notify, stop);
+  if (fs::is_directory(path, ignored)) return convert(path, name_, notify, stop);
   return fs::absolute(path, ignored);
 }
 

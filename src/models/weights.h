@@ -8,8 +8,6 @@
 
 namespace querent::models {
 
-struct Runtime;
-
 /// Where a local model comes from. Its name is a GGUF file, a folder of safetensors, or "owner/name[:QUANTIZATION]"
 /// on the hub.
 class Weights {
@@ -23,7 +21,7 @@ class Weights {
   const std::string& name() const { return name_; }
 
   /// A GGUF file, downloaded and converted if need be.
-  Result<fs::path> fetch(const Runtime& runtime, const Notify& notify, const std::stop_token& stop) const;
+  Result<fs::path> fetch(const Notify& notify, const std::stop_token& stop) const;
 
  private:
   explicit Weights(std::string name) : name_(std::move(name)) {}
