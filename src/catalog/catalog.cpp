@@ -9,6 +9,17 @@ Catalog::Catalog(Contents contents) : contents_(std::move(contents)) {
   for (size_t i = 0; i < contents_.tables.size(); ++i) {
     by_name_.emplace(key(contents_.tables[i].schema, contents_.tables[i].name), i);
   }
+  for (size_t i = 0; i < contents_.functions.size(); ++i) {
+    functions_by_name_.emplace(fold_case(contents_.functions[i].name), i);
+  }
+}
+
+std::vector<const Function*> Catalog::functions_named(std::string_view name) const {
+  std::vector<const Function*> found;
+  for (auto [entry, end] = functions_by_name_.equal_range(fold_case(name)); entry != end; ++entry) {
+    found.push_back(&contents_.functions[entry->second]);
+  }
+  return found;
 }
 
 const Table* Catalog::find(std::string_view schema, std::string_view name) const {

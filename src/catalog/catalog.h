@@ -108,11 +108,16 @@ class Catalog {
   /// The shortest name that finds `table`, unquoted: "orders" or "billing.invoices".
   std::string display_name(const Table& table) const;
 
- private:
+  /// Those of any schema, in any letter case.
+  std::vector<const Function*> functions_named(std::string_view name) const;
+
+  /// Equal for two spellings of one table.
   std::string key(std::string_view schema, std::string_view name) const;
 
+ private:
   Contents contents_;
   std::unordered_map<std::string, size_t> by_name_;
+  std::unordered_multimap<std::string, size_t> functions_by_name_;
 };
 
 }  // namespace querent::catalog

@@ -8,6 +8,9 @@
 
 namespace querent::sql {
 
+struct Dialect;
+struct Tree;
+
 /// What running a statement does, from the mildest up.
 enum class Effect {
   read,
@@ -40,5 +43,8 @@ struct Classification {
 
 /// Classifies one statement without a schema, and fails closed: a second statement makes it `unknown`.
 Classification classify(std::string_view statement, const Server& server);
+
+/// The same, where the statement has been parsed already.
+Classification classify(std::string_view statement, const Tree& tree, const Dialect& dialect);
 
 }  // namespace querent::sql

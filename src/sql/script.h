@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/server.h"
+#include "sql/dialect.h"
 
 namespace querent::sql {
 
@@ -35,5 +36,8 @@ class Splitter {
 
 /// The statement that the cursor at byte `offset` is in, or else the one that it follows.
 std::optional<ScriptStatement> statement_at(std::string_view script, size_t offset, const Server& server);
+
+/// The bytes of the statement that `text` starts with, up to its semicolon.
+size_t first_statement_length(std::string_view text, const Dialect& dialect);
 
 }  // namespace querent::sql

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "catalog/catalog.h"
+#include "sql/ast.h"
+
+namespace querent::catalog {
+
+/// The column of that name in any letter case, or null.
+const Column* find_column(const Table& table, std::string_view name);
+
+/// Carries out one step of CREATE TABLE or ALTER TABLE, whose text is `statement`. A step on something that the
+/// table lacks does nothing.
+void apply(const sql::TableChange& change, std::string_view statement, Table& table);
+
+}  // namespace querent::catalog

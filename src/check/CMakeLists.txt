@@ -1,0 +1,1 @@
+querent_layer(check USES sql catalog)

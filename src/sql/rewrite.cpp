@@ -1,0 +1,155 @@
+#include "sql/rewrite.h"
+
+#include "sql/classify.h"
+#include "sql/lexer.h"
+#include "sql/parse.h"
+#include "sql/words.h"
+
+namespace querent::sql {
+namespace {
+
+constexpr std::string_view kBlanked = "'***'";
+
+/// The statement's query, if it does no more than read and lock.
+const Query* plain_query(std::string_view statement, const Tree& tree, const Dialect& dialect) {
+  if (tree.statement == nullptr || tree.statement->kind != StatementKind::query) return nullptr;
+  if (classify(statement, tree, dialect).effect > Effect::locking_read) return nullptr;
+  const Query* query = tree.statement->query;
+  // SQLite's grammar has no place for ORDER BY or LIMIT after VALUES.
+  const Select* last = query->operands.empty() ? query->select : query->operands.back()->select;
+  return dialect.sqlite && !last->rows.empty() ? nullptr : query;
+}
+
+std::string replaced(std::string_view text, Span span, std::string_view with) {
+  return std::string(text.substr(0, span.offset)).append(with).append(text.substr(span.end()));
+}
+
+bool is_literal(const Token& token) {
+  return token.kind == TokenKind::string || token.kind == TokenKind::number || token.kind == TokenKind::invalid;
+}
+
+bool names_secret(std::string_view word) {
+  const std::string name = lower(word);
+  return name.find("password") != std::string::npos || name.find("passwd") != std::string::npos ||
+         name.find("secret") != std::string::npos || name.ends_with("token") ||
+         among(name, "pwd key_id encryption_key account_key api_key connection_string rekey hexkey");
+}
+
+/// A connection string or URL with a password in it, or a statement inside a string that sets one.
+bool holds_credentials(std::string_view literal) {
+  const std::string text = lower(literal);
+  for (const std::string_view mark : {"password=", "password =", "passwd=", "pwd=", "identified by", "identified with",
+                                      "password '", "accountkey="}) {
+    if (text.find(mark) != std::string::npos) return true;
+  }
+  const size_t scheme = text.find("://");
+  const size_t at = text.rfind('@');
+  return scheme != std::string::npos && at != std::string::npos && text.find(':', scheme + 3) < at;
+}
+
+/// Follows the tokens of any text and says which of them are secrets.
+class Secrets {
+ public:
+  bool is_secret(const Token& token) {
+    const bool is_value = token.kind == TokenKind::string || token.kind == TokenKind::invalid ||
+                          (token.kind == TokenKind::number && token.text.size() > 8) ||
+                          (token.kind == TokenKind::quoted_name && previous_.is_any("by password"));
+    const bool is_account = previous_.is_any("for user") || (in_list_ && previous_.is(","));
+    const bool secret =
+        is_value && ((in_statement_ && !is_account) || armed_ || call_depth_ > 0 || holds_credentials(token.text));
+    follow(token);
+    return secret;
+  }
+
+ private:
+  void follow(const Token& token) {
+    if (token.is("(") &&
+        (call_depth_ > 0 ||
+         previous_.is_any("password old_password aes_encrypt aes_decrypt crypt pgp_sym_encrypt pgp_sym_decrypt")))
+      ++call_depth_;
+    if (token.is(")") && call_depth_ > 0) --call_depth_;
+    in_list_ |= token.is("identified");
+    in_statement_ |= token.is("identified") || (token.is("password") && previous_.is("set")) ||
+                     (token.is("secret") && previous_.is_any("create replace persistent temporary"));
+    if (token.kind == TokenKind::word || token.kind == TokenKind::quoted_name || token.kind == TokenKind::variable) {
+      armed_ = (armed_ && token.is("to")) || names_secret(token.text) || (token.is("key") && previous_.is("pragma"));
+    } else if (token.kind != TokenKind::string) {
+      armed_ &= token.is_any("= := =>");
+    }
+    previous_ = token;
+    if (token.is(";")) *this = {};
+  }
+
+  Token previous_;
+  /// The last word named a secret, so its value comes next.
+  bool armed_ = false;
+  /// The rest of the statement is about credentials.
+  bool in_statement_ = false;
+  bool in_list_ = false;
+  int call_depth_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> with_limit(std::string_view statement, const Server& server, uint64_t rows) {
+  const Dialect dialect(server);
+  if (Lexer(statement, dialect).next().is_any("insert replace")) return std::nullopt;
+  const Tree tree = parse(statement, dialect);
+  const Query* query = plain_query(statement, tree, dialect);
+  if (query == nullptr) return std::nullopt;
+  for (const Query* inner = query;; inner = inner->operands.front()) {
+    if (inner->has_limit || (inner->has_offset && dialect.mariadb)) return std::nullopt;
+    if (inner->operands.size() != 1) break;
+  }
+  // Inside the parentheses, the limit is taken after that query's own ORDER BY on every engine.
+  while (query->operands.size() == 1 && query->order_by.empty() && !query->has_offset) query = query->operands.front();
+  return replaced(statement, {query->order_span.end(), 0},
+                  " LIMIT " + std::to_string(rows) + (query->order_span.end() < query->span.end() ? " " : ""));
+}
+
+std::optional<std::string> with_order(std::string_view statement, const Server& server, size_t ordinal,
+                                      bool descending) {
+  const Dialect dialect(server);
+  const Tree tree = parse(statement, dialect);
+  const Query* query = plain_query(statement, tree, dialect);
+  if (query == nullptr || ordinal == 0) return std::nullopt;
+  const std::string order = " ORDER BY " + std::to_string(ordinal) + (descending ? " DESC" : "");
+  const bool order_picks_rows =
+      query->has_limit || query->has_offset || (query->select != nullptr && !query->select->distinct_on.empty());
+  if (!order_picks_rows) return replaced(statement, query->order_span, order);
+  // The query's own order decides which rows there are, so they are sorted outside it.
+  const std::string text(statement.substr(query->span.offset, query->span.length));
+  const bool needs_table = !dialect.mysql_since(80031) || !query->with.tables.empty();
+  std::string sorted = needs_table ? "SELECT * FROM (" + text + ") AS sorted" + order : "(" + text + ")" + order;
+  return parse(sorted, dialect).error ? std::nullopt : std::optional(std::move(sorted));
+}
+
+std::string without_passwords(std::string_view text, const Server& server) {
+  Lexer lexer(text, Dialect(server));
+  Secrets secrets;
+  std::string result;
+  size_t copied = 0;
+  for (Token token = lexer.next_with_comments(); token.kind != TokenKind::end; token = lexer.next_with_comments()) {
+    const bool is_comment = token.kind == TokenKind::comment || token.kind == TokenKind::skipped_code;
+    if (token.kind == TokenKind::code_mark || !(is_comment ? holds_credentials(token.text) : secrets.is_secret(token)))
+      continue;
+    result.append(text.substr(copied, token.offset - copied)).append(is_comment ? "/* *** */" : kBlanked);
+    copied = token.end();
+  }
+  return result.append(text.substr(copied));
+}
+
+std::string without_literals(std::string_view text, const Server& server) {
+  const Dialect dialect(server);
+  Lexer lexer(text, dialect);
+  std::string result;
+  size_t end = 0;
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    if (token.offset > end && !result.empty()) result += ' ';
+    result += is_literal(token) ? "?" : token.text;
+    end = token.end();
+  }
+  return result;
+}
+
+}  // namespace querent::sql
