@@ -13,6 +13,9 @@ namespace querent::app {
 
 using DatabasePtr = std::shared_ptr<Database>;
 
+/// The name of the database that a server is started on.
+inline constexpr const char* kDefaultConnection = "default";
+
 /// Whose hands the process is in: the account's owner at a command line, or anyone with a token.
 enum class Audience { owner, api };
 

@@ -1,3 +1,3 @@
-querent_layer(cli USES app formats system LIBRARIES CLI11::CLI11 PkgConfig::edit)
+querent_layer(cli USES app formats system mcp http LIBRARIES CLI11::CLI11 PkgConfig::edit)
 add_executable(querent main.cpp)
 target_link_libraries(querent PRIVATE querent_cli)

@@ -179,7 +179,7 @@ Result<> Gate::admit(const Caller& caller, std::string_view descriptor, Result<>
 
 Result<Link> Gate::agent_link(const Caller& caller) {
   const std::string_view refusal = capabilities(target_.address.engine).auto_refusal;
-  if (!refusal.empty() && !target_.agent) {
+  if (!may_have_profile()) {
     return fail(admit(caller, "db.query.read", fail(Errc::engine_unsupported, "{}", refusal)).error());
   }
   auto link = link_for(caller, Access::agent);

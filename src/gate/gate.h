@@ -59,6 +59,9 @@ class Gate {
   /// db.query.rollback. Like all stopping, it does not depend on its audit record.
   Result<> roll_back(const Caller& caller, Link& link);
 
+  /// False where AUTO is refused whatever the server would say.
+  bool may_have_profile() const { return target_.agent || capabilities(target_.address.engine).auto_refusal.empty(); }
+
   /// Fails with `engine_unsupported` unless a model's statements can run under a read-only profile. On plain MySQL
   /// it says so without connecting.
   Result<> require_profile(const Caller& caller);

@@ -1,0 +1,1 @@
+querent_layer(mcp USES app system)
