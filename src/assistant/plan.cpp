@@ -44,7 +44,7 @@ PlanAction PlanRun::on_report(check::Report report) {
   if (!best || report.findings.size() <= best->report.findings.size()) outcome_.draft = Draft{latest_, report};
   if (report.findings.empty() || outcome_.model_turns > kMaxRepairs) return outcome_;
 
-  request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, server_.engine)});
+  request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, name(server_.engine))});
   request_.messages.push_back({.text = repair_request(report, ground_)});
   if (ground_ != nullptr) {
     for (auto& message : request_.messages) message.text = ground_->hiding().redact(message.text);

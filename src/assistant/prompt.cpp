@@ -28,7 +28,7 @@ std::vector<Message> conversation(const Question& question, Engine engine) {
   std::vector<Message> messages;
   for (const auto& [asked, draft] : question.earlier) {
     messages.push_back({.text = asked});
-    messages.push_back({.role = Role::assistant, .text = fenced(draft, engine)});
+    messages.push_back({.role = Role::assistant, .text = fenced(draft, name(engine))});
   }
   messages.push_back({.text = question.text});
   return messages;
@@ -83,12 +83,6 @@ Prompt ungrounded_prompt(const Question& question, const Server& server) {
                                 "\nThe schema could not be read. Use no table or column name that the question does "
                                 "not give. If you would need one, write no SQL and say \"Cannot answer: ...\".",
                       .messages = conversation(question, server.engine)}};
-}
-
-std::string fenced(std::string_view statement, Engine engine) {
-  std::string fence = "```";
-  while (statement.find(fence) != std::string_view::npos) fence += '`';
-  return fmt::format("{0}{1}\n{2}\n{0}", fence, name(engine), statement);
 }
 
 std::string text_of_request(const ChatRequest& request) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -60,6 +61,13 @@ struct ChatReply {
   /// Zero where the server reported none.
   TokenUsage usage;
 };
+
+/// A Markdown block that nothing in `code` can close.
+inline std::string fenced(std::string_view code, std::string_view tag) {
+  size_t longest = 2;
+  for (size_t run = 0; const char c : code) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
+  return fmt::format("{0}{1}\n{2}\n{0}", std::string(longest + 1, '`'), tag, code);
+}
 
 /// Something that a person who waits should be told. A download has a `total`, in bytes.
 struct Progress {

@@ -147,8 +147,7 @@ Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop
   }
   return fail(
       Errc::model_unreachable,
-      "a local model needs llama.cpp or Ollama on PATH. Install one, for example with "
-      "`brew install llama.cpp` or `conda install -c conda-forge llama.cpp`, or name a server with --model-url");
+      "a local model needs Ollama or llama.cpp's llama-server on PATH. Install one, as with " "`brew install ollama` or `conda install -c conda-forge ollama`, or name a server with --model-url");
 }
 
 Result<LocalServer> serve(const Runtime& runtime, const fs::path& gguf, Purpose purpose, size_t window,

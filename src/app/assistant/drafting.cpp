@@ -1,3 +1,5 @@
+#include <array>
+
 #include "app/assistant/runs.h"
 #include "assistant/plan.h"
 #include "grounding/words.h"
@@ -18,7 +20,7 @@ class Drafting {
   Drafting(const RunContext& run, Result<std::shared_ptr<Grounded>> grounded)
       : run_(run),
         grounded_(std::move(grounded)),
-        server_(grounded_ ? (*grounded_)->full().server() : usual_server(run.subject.engine)) {}
+        server_(grounded_ ? (*grounded_)->full().server() : usual_server(run.subject.engine())) {}
 
   Result<json::object> answer(const assistant::Question& question) {
     const auto model = TRY(run_.prepare_model());
@@ -44,7 +46,7 @@ class Drafting {
 
   check::Report check(Reader reader, std::string_view statement) const {
     if (!grounded_) return check::check_without_schema(statement, server_);
-    return check_for(reader, statement, **grounded_, run_.caller, run_.subject, run_.request.databases);
+    return check_for(reader, statement, **grounded_, run_.caller, run_.subject, run_.started);
   }
 
   Result<assistant::PlanOutcome> converse(const ChatRequest& first) const {

@@ -4,7 +4,24 @@
 
 namespace querent::app {
 
+namespace {
+
 constexpr size_t kCatalogsKept = 4;
+
+Result<CatalogPtr> catalog_of(const Caller& caller, const Subject& subject, const std::vector<std::string>& databases) {
+  auto catalog = subject.database ? TRY(subject.database->schema().warm(caller)) : subject.dump;
+  const auto& contents = catalog->contents();
+  std::vector<std::string> unread;
+  for (const auto& name : databases) {
+    if (std::ranges::count(contents.read_schemas, name) > 0) continue;
+    if (std::ranges::count(contents.unread_schemas, name) == 0) return fail(Errc::not_found, "the account sees no database {}", name);
+    unread.push_back(name);
+  }
+  if (unread.empty() || !subject.database) return catalog;
+  return subject.database->schema().extended(caller, catalog, unread);
+}
+
+}  // namespace
 
 Grounded::Grounded(std::shared_ptr<const catalog::Catalog> full, std::shared_ptr<const grounding::Knowledge> knowledge,
                    models::Embedder* embedder)
@@ -29,7 +46,7 @@ Grounds::Grounds(KnowledgeFile& knowledge, const std::string& embedding_model) :
 Result<std::shared_ptr<Grounded>> Grounds::of(const gate::Caller& caller, const Subject& subject,
                                               const std::vector<std::string>& databases) {
   const auto knowledge = TRY(knowledge_.current());
-  const auto catalog = TRY(subject.catalog(caller, databases));
+  const auto catalog = TRY(catalog_of(caller, subject, databases));
   const std::lock_guard lock(mutex_);
   const auto kept =
       std::ranges::find_if(recent_, [&](const auto& one) { return one->is_of(catalog.get(), knowledge.get()); });
@@ -42,16 +59,19 @@ Result<std::shared_ptr<Grounded>> Grounds::of(const gate::Caller& caller, const 
   return recent_.front();
 }
 
-check::Report check_for(Reader reader, std::string_view statement, const Grounded& grounded, const gate::Caller& caller,
-                        const Subject& subject, std::vector<std::string> databases) {
+check::Report check_for(Reader reader, std::string_view statement, const Grounded& grounded, const Caller& caller,
+                        const Subject& subject, Clock::time_point asked) {
   const auto& ground = grounded.ground();
-  const bool hide = reader == Reader::model && ground.hiding().active();
-  auto report = check::check_statement(statement, hide ? ground.catalog() : grounded.full());
+  if (reader == Reader::person || !ground.hiding().active()) {
+    if (subject.database) {
+if (auto report = subject.database->check(caller, statement, asked)) return std::move(*report);
+}
+return check::check_statement(statement, grounded.full());
+  }
+  auto report = check::check_statement(statement, ground.catalog());
   if (report.schemas_to_read.empty()) return report;
-  databases.insert(databases.end(), report.schemas_to_read.begin(), report.schemas_to_read.end());
-  const auto wider = subject.catalog(caller, databases);
+  const auto wider = catalog_of(caller, subject, report.schemas_to_read);
   if (!wider) return report;
-  if (!hide) return check::check_statement(statement, **wider);
   const grounding::Hiding hiding(ground.knowledge().hide, **wider);
   return check::check_statement(statement, catalog::Catalog(hiding.visible_part((*wider)->contents())));
 }

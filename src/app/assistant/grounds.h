@@ -56,6 +56,6 @@ enum class Reader { person, model };
 /// Checks offline, after reading any further database that the statement names and the server has listed. For a model,
 /// what is hidden does not exist.
 check::Report check_for(Reader reader, std::string_view statement, const Grounded& grounded, const gate::Caller& caller,
-                        const Subject& subject, std::vector<std::string> databases = {});
+                        const Subject& subject, Clock::time_point asked = Clock::now());
 
 }  // namespace querent::app

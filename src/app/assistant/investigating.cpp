@@ -2,6 +2,7 @@
 
 #include "app/assistant/runs.h"
 #include "app/assistant/toolbox.h"
+#include "app/operate.h"
 #include "base/text.h"
 #include "models/http.h"
 
@@ -114,7 +115,12 @@ Result<json::object> investigate(const RunContext& run, assistant::Workflow work
     investigation.hand_in({Tool::take_reading, std::string(reading.key)}, TRY(toolbox.reading(reading.kind)),
                           kReadings.size());
   }
-  return to_answer(TRY(carry_out(run, investigation, toolbox, limit.token(), budget.run_time)), model);
+  auto answer = to_answer(TRY(carry_out(run, investigation, toolbox, limit.token(), budget.run_time)), model);
+  if (workflow == assistant::Workflow::operate) {
+    const auto by_rules = operate_report(toolbox.readings());
+    answer.insert(by_rules.begin(), by_rules.end());
+  }
+  return answer;
 }
 
 }  // namespace querent::app

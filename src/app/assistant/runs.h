@@ -16,13 +16,14 @@ struct RunContext {
   /// Adds a line to the timeline.
   std::function<void(std::string_view kind, const std::string& headline)> record;
   Notify notify;
+  Clock::time_point started = Clock::now();
 
   /// Makes the model ready, and says which it is.
   Result<models::Traits> prepare_model() const;
   assistant::MeaningOf meaning_in(Grounded& grounded) const;
 };
 
-/// Plan mode. The subject's gate is not touched: the draft goes to the offline check and nowhere else.
+/// Plan mode. The draft goes to the offline check and nowhere else.
 Result<json::object> draft(const RunContext& run, const assistant::Question& question);
 
 /// AUTO mode, and Operate in either mode.

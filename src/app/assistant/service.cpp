@@ -1,5 +1,6 @@
 #include "app/assistant/service.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <thread>
@@ -17,10 +18,15 @@ namespace {
 constexpr size_t kMaxRunsAtOnce = 16;
 constexpr size_t kMaxEarlierDrafts = 4;
 
-std::string setting(const std::string& option, const char* variable, const json::value& config, std::string_view key) {
-  if (!option.empty()) return option;
-  const auto value = system::environment(variable);
-  return value.empty() ? std::string(text_of(member(member(config, "assistant"), key))) : value;
+std::string embedding_model(const Home& home) {
+  const auto named = first_of({}, "QUERENT_EMBEDDING_MODEL", text_of(member(member(home.config, "assistant"), "embedding_model")));
+  return named.empty() ? std::string(models::kDefaultEmbeddingModel) : named;
+}
+
+KnowledgeFile knowledge_file(const Home& home, const AssistantOptions& options) {
+  const auto configured = text_of(member(member(home.config, "assistant"), "knowledge"));
+  const auto named = first_of(options.knowledge_file, "QUERENT_KNOWLEDGE", configured.empty() ? "" : (home.paths.config / configured).string());
+  return {named.empty() ? home.paths.config / "knowledge.toml" : std::filesystem::path(named), !named.empty()};
 }
 
 Result<> validate_question(std::string_view text) {
@@ -43,18 +49,12 @@ struct Admitted {
 }  // namespace
 
 struct Assistant::State {
-  State(store::Store& store, const system::Paths& paths, json::value config, const std::string& knowledge_file,
-        const std::string& embedding_model, AssistantOptions options)
-      : store(store),
-        config(std::move(config)),
-        models(paths, member(this->config, "model"), std::move(options)),
-        knowledge(knowledge_file.empty() ? paths.config / "knowledge.toml" : std::filesystem::path(knowledge_file),
-                  !knowledge_file.empty()),
-        grounds(knowledge, embedding_model.empty() ? std::string(models::kDefaultEmbeddingModel) : embedding_model) {}
+  State(Home& home, const AssistantOptions& options)
+      : store(*home.store), config(home.config), models(home, options), knowledge(knowledge_file(home, options)), grounds(knowledge, embedding_model(home)) {}
 
   Result<std::string> run_to_continue(const gate::Caller& caller, const Subject& subject, const RunRequest& request) {
     if (request.continues != "last") return request.continues;
-    for (const auto& run : TRY(store.runs({.actor = caller.actor, .connection = subject.name}))) {
+    for (const auto& run : TRY(store.runs({.actor = caller.actor, .connection = subject.name()}))) {
       if (text_of(member(run, "status")) == "drafted") return std::string(text_of(member(run, "runId")));
     }
     return fail(Errc::usage, "there is no earlier draft on this connection to continue from");
@@ -67,7 +67,7 @@ struct Assistant::State {
       auto found = store.run(earlier_id);
       if (!found && step > 0) break;
       const json::value run = TRY(std::move(found));
-      if (text_of(member(run, "connectionId")) != subject.name)
+      if (text_of(member(run, "connectionId")) != subject.name())
         return fail(Errc::usage, "that run was on another connection");
       const auto& answer = member(run, "answer");
       if (const auto statement = text_of(member(answer, "statement")); !statement.empty()) {
@@ -84,15 +84,15 @@ struct Assistant::State {
     Admitted run{.caller = caller, .workflow = TRY(assistant::workflow_named(request.workflow))};
     const bool operating = run.workflow == assistant::Workflow::operate;
     if (operating || request.mode == "auto") TRY(require_database(subject));
-    if (!operating && request.mode == "auto") TRY(subject.gate->require_profile(caller));
+    if (!operating && request.mode == "auto") TRY(subject.database->gate().require_profile(caller));
     run.continues = TRY(run_to_continue(caller, subject, request));
     run.question = TRY(question_of(subject, request, run.continues));
     run.chosen = TRY(models.current());
-    run.budget = TRY(auto_budget(member(config, "auto")));
+    run.budget = TRY(auto_budget(config));
     TRY(knowledge.current());
     run.caller.run_id = system::random_hex(12);
     TRY(store.add_run(
-        {run.caller.run_id, caller.actor, subject.name, request.mode, request.workflow, request.objective}));
+        {run.caller.run_id, caller.actor, subject.name(), request.mode, request.workflow, request.objective}));
     return run;
   }
 
@@ -137,7 +137,7 @@ struct Assistant::State {
 
   Result<Toolbox> toolbox(const gate::Caller& caller, const Subject& subject) {
     return Toolbox(caller, subject, TRY(grounds.of(caller, subject)),
-                   TRY(auto_budget(member(config, "auto"))).database);
+                   TRY(auto_budget(config)).database);
   }
 
   struct Background {
@@ -146,7 +146,7 @@ struct Assistant::State {
   };
 
   store::Store& store;
-  json::value config;
+  const json::value& config;
   ModelChoice models;
   KnowledgeFile knowledge;
   Grounds grounds;
@@ -158,12 +158,13 @@ struct Assistant::State {
   std::map<std::string, Background> background;
 };
 
-Assistant::Assistant(store::Store& store, const system::Paths& paths, json::value config, AssistantOptions options) {
-  auto knowledge_file = setting(options.knowledge_file, "QUERENT_KNOWLEDGE", config, "knowledge");
-  auto embedding_model = setting({}, "QUERENT_EMBEDDING_MODEL", config, "embedding_model");
-  state_ =
-      std::make_unique<State>(store, paths, std::move(config), knowledge_file, embedding_model, std::move(options));
+Result<std::unique_ptr<Assistant>> Assistant::open(Home& home, const AssistantOptions& options) {
+  const auto section = TRY(Section::of(home.config, "assistant", {"knowledge", "embedding_model"}));
+  for (std::string text; const auto* key : {"knowledge", "embedding_model"}) TRY(section.read(key, text));
+  return std::unique_ptr<Assistant>(new Assistant(home, options));
 }
+
+Assistant::Assistant(Home& home, const AssistantOptions& options) : state_(std::make_unique<State>(home, options)) {}
 
 Assistant::~Assistant() {
   for (auto& [id, run] : state_->background) run.thread.request_stop();
@@ -292,7 +293,7 @@ Result<json::object> Assistant::take_reading(const gate::Caller& caller, const S
 Result<json::object> Assistant::run_read_query(const gate::Caller& caller, const Subject& subject,
                                                std::string_view sql) {
   TRY(require_database(subject));
-  TRY(subject.gate->require_profile(caller));
+  TRY(subject.database->gate().require_profile(caller));
   return TRY(state_->toolbox(caller, subject)).query(sql);
 }
 

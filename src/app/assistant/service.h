@@ -1,29 +1,24 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "app/connections.h"
 #include "base/messages.h"
-#include "catalog/catalog.h"
-#include "gate/gate.h"
-#include "store/store.h"
-#include "system/paths.h"
 
 namespace querent::app {
 
-/// The database that a question is about.
+/// What a question is about: a database, or else a schema that was read from a dump.
 struct Subject {
-  /// The connection's id.
-  std::string name;
-  Engine engine = Engine::mysql;
-  /// The schema, together with those further databases. It is the same object while the schema is unchanged.
-  std::function<Result<std::shared_ptr<const catalog::Catalog>>(const gate::Caller&, const std::vector<std::string>&)>
-      catalog;
-  /// Null for a schema that was read from a dump.
-  std::shared_ptr<gate::Gate> gate;
+  DatabasePtr database;
+  CatalogPtr dump;
+
+  std::string name() const { return database ? database->name() : "dump"; }
+  Engine engine() const { return database ? database->engine() : dump->server().engine; }
 };
+
+inline Subject subject_of(DatabasePtr database) { return {.database = std::move(database)}; }
 
 /// What the command line says. It wins over the saved settings and the configuration.
 struct AssistantOptions {
@@ -49,8 +44,8 @@ struct RunRequest {
 /// Everything that involves a model, for every front end. Any thread may call it. Making one does no I/O.
 class Assistant {
  public:
-  /// `config` is the whole configuration; the sections model, assistant and auto are read.
-  Assistant(store::Store& store, const system::Paths& paths, json::value config, AssistantOptions options = {});
+  /// `home` outlives it.
+  static Result<std::unique_ptr<Assistant>> open(Home& home, const AssistantOptions& options = {});
   /// Cancels the runs that are going, and stops the local model.
   ~Assistant();
 
@@ -62,7 +57,7 @@ class Assistant {
   ///
   /// AUTO and Operate: `{runId, status: "reported"|"partial", report, claims: [{text, evidence: [id]}], evidence:
   /// [{id, tool, argument, result}], model, modelTurns, tokens}`. `report` is text that cites as "[e1]". A query's
-  /// `result` is `{columns, rows, truncated}`.
+  /// `result` is `{columns, rows, truncated}`. Operate adds the `readings`, `unmeasured` and `observations` of operate_report.
   Result<json::object> run(const gate::Caller& caller, const Subject& subject, const RunRequest& request,
                            const Notify& notify = {});
 
@@ -114,6 +109,8 @@ class Assistant {
 
  private:
   struct State;
+  Assistant(Home& home, const AssistantOptions& options);
+
   std::unique_ptr<State> state_;
 };
 

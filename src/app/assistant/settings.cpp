@@ -6,7 +6,8 @@
 namespace querent::app {
 namespace {
 
-constexpr std::string_view kKeyName = "model";
+constexpr int64_t kSmallestWindow = 512;
+constexpr std::string_view kKeyName = "model key";
 
 models::Settings settings_in(const json::value& object) {
   return {.provider = std::string(text_of(member(object, "provider"))),
@@ -14,29 +15,21 @@ models::Settings settings_in(const json::value& object) {
           .url = std::string(text_of(member(object, "url")))};
 }
 
-std::string first_of(const std::string& option, const char* variable) {
-  return option.empty() ? system::environment(variable) : option;
-}
-
-Result<double> positive(const json::value& section, std::string_view key, double otherwise) {
-  if (member(section, key).is_null()) return otherwise;
-  const double value = number_of(member(section, key)).value_or(0);
-  if (value > 0 && value <= 1e9) return value;
-  return fail(Errc::usage, "the setting {} must be a number above 0", key);
-}
-
 }  // namespace
 
-ModelChoice::ModelChoice(const system::Paths& paths, json::value section, AssistantOptions options)
-    : saved_file_(paths.config / "model.json"),
-      secrets_(paths.config / "model-key.json"),
-      section_(std::move(section)),
+std::string first_of(const std::string& option, const char* variable, std::string_view configured) {
+  const auto given = option.empty() ? system::environment(variable) : option;
+  return given.empty() ? std::string(configured) : given;
+}
+
+ModelChoice::ModelChoice(const Home& home, AssistantOptions options)
+    : saved_file_(home.paths.state / "model.json"), home_(home),
       options_{first_of(options.provider, "QUERENT_PROVIDER"), first_of(options.model, "QUERENT_MODEL"),
                first_of(options.model_url, "QUERENT_MODEL_URL")} {}
 
 /// What whoever started this process chose. Only that gets the keys of their environment.
 Result<models::Settings> ModelChoice::from_operator() const {
-  auto settings = settings_in(section_);
+  auto settings = settings_in(member(home_.config, "model"));
   if (!options_.model_url.empty() || (!options_.provider.empty() && options_.provider != settings.provider)) {
     settings = {.provider = options_.provider, .url = options_.model_url};
   }
@@ -56,12 +49,15 @@ Result<models::Settings> ModelChoice::resolve() const {
     if (!saved_since_start_ && !options_.model.empty()) saved.model = options_.model;
     saved = TRY(models::completed(std::move(saved)));
     if (settings && models::origin_of(settings->url) == models::origin_of(saved.url)) saved.key = settings->key;
-    saved.key = TRY(secrets_.get(kKeyName, models::origin_of(saved.url))).value_or(saved.key);
+    saved.key = TRY(home_.secrets.get(kKeyName, models::origin_of(saved.url))).value_or(saved.key);
     settings = std::move(saved);
   }
   if (!settings) return settings;
-  settings->window = static_cast<size_t>(TRY(positive(section_, "window", 0)));
-  settings->timeout = from_seconds(TRY(positive(section_, "timeout_seconds", in_seconds(settings->timeout))));
+  const auto section = TRY(Section::of(home_.config, "model", {"provider", "model", "url", "window", "timeout_seconds"}));
+  int64_t window = 0;
+  TRY(section.read("window", window, kSmallestWindow));
+  TRY(section.read_seconds("timeout_seconds", settings->timeout));
+  settings->window = window;
   return settings;
 }
 
@@ -80,10 +76,9 @@ Result<> ModelChoice::save(const json::value& wanted) {
     return fail(Errc::usage, "the model's URL may hold no account, query or fragment; give a key as the key");
   }
   const std::lock_guard lock(mutex_);
-  TRY(system::make_private_folder(saved_file_.parent_path()));
   if (member(wanted, "key").is_string()) {
-    TRY(given.key.empty() ? secrets_.erase(kKeyName)
-                          : secrets_.set(kKeyName, models::origin_of(settings.url), settings.key));
+    TRY(given.key.empty() ? home_.secrets.erase(kKeyName)
+                          : home_.secrets.set(kKeyName, models::origin_of(settings.url), settings.key));
   }
   const json::object saved{{"provider", settings.provider}, {"model", settings.model}, {"url", settings.url}};
   TRY(system::write_file(saved_file_, to_text(saved), system::Readers::owner));
@@ -91,21 +86,20 @@ Result<> ModelChoice::save(const json::value& wanted) {
   return {};
 }
 
-Result<AutoBudget> auto_budget(const json::value& section) {
-  AutoBudget budget;
+Result<AutoBudget> auto_budget(const json::value& config) {
+  const auto section = TRY(Section::of(config, "auto", {"statements", "model_turns", "statement_rows", "statement_bytes", "run_seconds", "database_seconds", "statement_seconds"}));
   const auto count = [&]<typename Count>(std::string_view key, Count& value) {
-    return positive(section, key, static_cast<double>(value)).map([&](double set) { value = static_cast<Count>(set); });
+    auto given = static_cast<int64_t>(value);
+    return section.read(key, given, 1).map([&] { value = static_cast<Count>(std::min<int64_t>(given, INT32_MAX)); });
   };
-  const auto time = [&](std::string_view key, Milliseconds& value) {
-    return positive(section, key, in_seconds(value)).map([&](double set) { value = from_seconds(set); });
-  };
+  AutoBudget budget;
   TRY(count("statements", budget.database.statements));
   TRY(count("model_turns", budget.model_turns));
   TRY(count("statement_rows", budget.database.statement_rows));
   TRY(count("statement_bytes", budget.database.statement_bytes));
-  TRY(time("run_seconds", budget.run_time));
-  TRY(time("database_seconds", budget.database.database_time));
-  TRY(time("statement_seconds", budget.database.statement_time));
+  TRY(section.read_seconds("run_seconds", budget.run_time));
+  TRY(section.read_seconds("database_seconds", budget.database.database_time));
+  TRY(section.read_seconds("statement_seconds", budget.database.statement_time));
   return budget;
 }
 

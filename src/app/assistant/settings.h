@@ -4,7 +4,7 @@
 
 #include "app/assistant/service.h"
 #include "models/model.h"
-#include "system/secrets.h"
+
 
 namespace querent::app {
 
@@ -16,7 +16,7 @@ class ModelChoice {
     std::shared_ptr<models::Model> model;
   };
 
-  ModelChoice(const system::Paths& paths, json::value section, AssistantOptions options);
+  ModelChoice(const Home& home, AssistantOptions options);
 
   /// The same model while the settings stay the same, so that a local one stays up.
   Result<Chosen> current();
@@ -27,8 +27,7 @@ class ModelChoice {
   Result<models::Settings> resolve() const;
 
   std::filesystem::path saved_file_;
-  system::Secrets secrets_;
-  json::value section_;
+  const Home& home_;
   AssistantOptions options_;
   std::mutex mutex_;
   bool saved_since_start_ = false;
@@ -41,7 +40,9 @@ struct AutoBudget {
   Milliseconds run_time{450'000};
 };
 
-/// The configuration's section `auto`.
-Result<AutoBudget> auto_budget(const json::value& section);
+Result<AutoBudget> auto_budget(const json::value& config);
+
+/// The first that is set of a command line's option, an environment variable and a configured value.
+std::string first_of(const std::string& option, const char* variable, std::string_view configured = {});
 
 }  // namespace querent::app

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "app/operate.h"
 #include "base/text.h"
 #include "formats/values.h"
-#include "sql/classify.h"
+
 #include "sql/quote.h"
 #include "sql/rewrite.h"
 
@@ -54,7 +55,7 @@ json::value index_json(const catalog::Index& index) {
 }  // namespace
 
 Result<> require_database(const Subject& subject) {
-  if (subject.gate) return {};
+  if (subject.database) return {};
   return fail(Errc::usage, "this needs a database, and a dump is only a schema: use --db");
 }
 
@@ -133,15 +134,8 @@ Result<> Toolbox::require_unhidden(std::string_view) const {
 Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
   TRY(require_database(subject_));
   TRY(require_unhidden(sql));
-  const auto& server = grounded_->full().server();
-  auto classification = sql::classify(sql, server);
-  std::string text(sql);
-  if (plan_only && classification.verb != "EXPLAIN") {
-    text = fmt::format("{} {}", gate::capabilities(server.engine).explain_prefix, sql);
-    // Where the text is no plain read by itself, as "ANALYZE SELECT" is not, that verdict stands.
-    if (classification.effect == sql::Effect::read) classification = sql::classify(text, server);
-  }
-  auto rows = subject_.gate->read_query(caller_, text, classification, budget_);
+  auto& database = *subject_.database;
+  auto rows = plan_only ? database.read_plan(caller_, sql, budget_) : database.read_query(caller_, sql, budget_);
   if (!rows) return fail(Error{rows.error().code, ground().hiding().redact(rows.error().message)});
   return formats::to_json(*rows);
 }
@@ -173,7 +167,7 @@ Result<json::object> Toolbox::profile(std::string_view table_name) {
 
 Result<json::object> Toolbox::reading(ReadingKind kind) {
   TRY(require_database(subject_));
-  const auto& taken = readings_.emplace_back(TRY(subject_.gate->take_reading(caller_, kind)));
+  const auto& taken = readings_.emplace_back(TRY(app::take_reading(caller_, *subject_.database, kind)));
   auto rows = fit_for_model(taken.rows.value_or(RowSet()), ground());
   rows.truncated = rows.truncated || rows.rows.size() > budget_.statement_rows;
   rows.rows.resize(std::min(rows.rows.size(), budget_.statement_rows));
