@@ -39,7 +39,7 @@ struct Session {
 Result<app::Subject> subject_for(Context& context, const std::string& dump) {
   if (dump.empty()) return app::subject_of(TRY(context.database()));
   if (context.login.names_a_database()) return fail(Errc::usage, "give either --db or --schema");
-  return app::Subject{.dump = TRY(read_dump_file(dump))};
+  return fail(Errc::usage, "dumps cannot be read yet");
 }
 
 Command command(std::string name, std::string summary, Status (*run)(Session&),
@@ -52,22 +52,30 @@ Command command(std::string name, std::string summary, Status (*run)(Session&),
     arguments->request.objective = join(arguments->words, " ");
     if (arguments->continues) arguments->request.continues = "last";
     auto subject = TRY(subject_for(context, arguments->dump));
-    Session session{*arguments, context.json, std::move(subject), TRY(app::Assistant::open(TRY(context.app())->home, arguments->model))};
+    Session session{*arguments, context.json, std::move(subject),
+                    TRY(app::Assistant::open(TRY(context.app())->home, arguments->model))};
     return run(session);
   };
   return {std::move(name), std::move(summary), std::move(options), start};
 }
 
-Option dump_option(Arguments& arguments) { return {"--schema", "A schema dump to use in place of a database", &arguments.dump}; }
-Option continue_option(Arguments& arguments) { return {"-c,--continue", "Build on your last draft on this database", &arguments.continues}; }
+Option dump_option(Arguments& arguments) {
+  return {"--schema", "A schema dump to use in place of a database", &arguments.dump};
+}
+Option continue_option(Arguments& arguments) {
+  return {"-c,--continue", "Build on your last draft on this database", &arguments.continues};
+}
 
 std::string why_withheld(const json::value& answer) {
   const auto& findings = items_of(member(answer, "findings"));
-  const auto because = [&](std::string_view what, std::string_view key) { return fmt::format("{}: {}", what, text_of(member(answer, key))); };
+  const auto because = [&](std::string_view what, std::string_view key) {
+    return fmt::format("{}: {}", what, text_of(member(answer, key)));
+  };
   if (!is_true(member(answer, "grounded"))) return because("the run is ungrounded", "ungroundedReason");
   if (member(answer, "statement").is_null()) return because("there is none", "explanation");
   if (!findings.empty()) return fmt::format("it would be rejected: {}", text_of(member(findings.front(), "message")));
-  return is_true(member(answer, "readOnly")) ? because("it is unchecked", "uncheckedReason") : because("it is not read-only", "notReadOnlyReason");
+  return is_true(member(answer, "readOnly")) ? because("it is unchecked", "uncheckedReason")
+                                             : because("it is not read-only", "notReadOnlyReason");
 }
 
 Status ask(Session& session) {
@@ -90,7 +98,8 @@ Status show_context(Session& session) {
   if (arguments.budget && *arguments.budget <= 0) return fail(Errc::usage, "--budget is a number of tokens above 0");
   const auto context_of = [&](std::string_view question) -> Result<json::value> {
     arguments.request.objective = question;
-    return TRY(session.assistant->context(session.caller, session.subject, arguments.request, arguments.budget.value_or(0), session.notify));
+    return TRY(session.assistant->context(session.caller, session.subject, arguments.request,
+                                          arguments.budget.value_or(0), session.notify));
   };
   if (!arguments.file.empty()) {
     if (!arguments.words.empty()) return fail(Errc::usage, "give either a question or --batch");
@@ -99,7 +108,9 @@ Status show_context(Session& session) {
     return 0;
   }
   const auto context = TRY(context_of(join(arguments.words, " ")));
-  if (!session.json) tell(fmt::format("About {} tokens; tables shown: {}", to_text(member(context, "tokens")), items_of(member(context, "tables")).size()));
+  if (!session.json)
+    tell(fmt::format("About {} tokens; tables shown: {}", to_text(member(context, "tokens")),
+                     items_of(member(context, "tables")).size()));
   TRY(session.json ? print_json(context) : print(printable(text_of(member(context, "text")), true) + "\n"));
   return 0;
 }
@@ -124,18 +135,21 @@ Status operate(Session& session) {
 }
 
 Status evaluate(Session& session) {
-  const auto summary = TRY(app::evaluate(*session.assistant, session.caller, session.subject, TRY(read_input(session.arguments.file)),
-                                         session.arguments.execute, session.notify));
+  const auto summary =
+      TRY(app::evaluate(*session.assistant, session.caller, session.subject, TRY(read_input(session.arguments.file)),
+                        session.arguments.execute, session.notify));
   if (session.json) return print_json(summary).map([] { return 0; });
   std::vector<std::string> columns{"question", "clean", "repairs", "seconds"};
   if (session.arguments.execute) columns.emplace_back("correct");
   TRY(print_table(items_of(summary.at("results")), columns));
   const auto figure = [&](std::string_view key) { return to_text(summary.at(key)); };
   TRY(print(fmt::format("{}: {} of {} drafts are clean, after {} repairs. {} tokens in, {} out, {:.1f} s.\n",
-                        printable(text_of(summary.at("model"))), figure("clean"), figure("questions"), figure("repairs"),
-                        to_text(member(summary.at("tokens"), "input")), to_text(member(summary.at("tokens"), "output")),
+                        printable(text_of(summary.at("model"))), figure("clean"), figure("questions"),
+                        figure("repairs"), to_text(member(summary.at("tokens"), "input")),
+                        to_text(member(summary.at("tokens"), "output")),
                         number_of(summary.at("seconds")).value_or(0))));
-  if (session.arguments.execute) TRY(print(fmt::format("{} of {} return the reference's rows.\n", figure("correct"), figure("judged"))));
+  if (session.arguments.execute)
+    TRY(print(fmt::format("{} of {} return the reference's rows.\n", figure("correct"), figure("judged"))));
   return 0;
 }
 
@@ -150,29 +164,38 @@ std::vector<Option> model_options(app::AssistantOptions& options) {
 
 void add_assistant_commands(Commands& commands) {
   using Options = std::vector<Option>;
-  commands.push_back(command("ask", "Draft one checked statement for a question; nothing is run", ask, [](Arguments& set) {
-    return Options{{"QUESTION", "What you want to know", &set.words, true},
-                   {"--sql", "Print the bare statement, and only if it is checked, read-only and clean", &set.bare_sql},
-                   continue_option(set), dump_option(set)};
-  }));
+  commands.push_back(
+      command("ask", "Draft one checked statement for a question; nothing is run", ask, [](Arguments& set) {
+        return Options{
+            {"QUESTION", "What you want to know", &set.words, true},
+            {"--sql", "Print the bare statement, and only if it is checked, read-only and clean", &set.bare_sql},
+            continue_option(set),
+            dump_option(set)};
+      }));
   commands.push_back(command("context", "Show what ask would send to the model", show_context, [](Arguments& set) {
     return Options{{"QUESTION", "What you want to know", &set.words},
                    {"--batch", "A JSON Lines file of {question}", &set.file},
                    {"--budget", "Tokens to fit in, instead of the model's window", &set.budget},
-                   continue_option(set), dump_option(set)};
-  }));
-  commands.push_back(command("agent", "AUTO mode: let the model run read-only queries and report", investigate, [](Arguments& set) {
-    return Options{{"OBJECTIVE", "What to find out", &set.words, true},
-                   {"--workflow", "investigate (the default), optimize, assess, analyze or operate", &set.request.workflow}};
-  }));
-  commands.push_back(command("operate", "Take the server's readings, and say what stands out", operate, [](Arguments& set) {
-    return Options{{"OBJECTIVE", "A question for the model about them; without one, no model is used", &set.words},
-                   {"--mode", "plan (the default) takes every reading first; in auto the model chooses", &set.request.mode}};
-  }));
-  commands.push_back(command("eval", "Measure a model's drafts on your own questions", evaluate, [](Arguments& set) {
-    return Options{{"FILE", "A JSON Lines file of {question, sql}", &set.file, true},
-                   {"--execute", "Also compare each draft's rows with the reference's, under the read-only profile", &set.execute},
+                   continue_option(set),
                    dump_option(set)};
+  }));
+  commands.push_back(
+      command("agent", "AUTO mode: let the model run read-only queries and report", investigate, [](Arguments& set) {
+        return Options{
+            {"OBJECTIVE", "What to find out", &set.words, true},
+            {"--workflow", "investigate (the default), optimize, assess, analyze or operate", &set.request.workflow}};
+      }));
+  commands.push_back(
+      command("operate", "Take the server's readings, and say what stands out", operate, [](Arguments& set) {
+        return Options{
+            {"OBJECTIVE", "A question for the model about them; without one, no model is used", &set.words},
+            {"--mode", "plan (the default) takes every reading first; in auto the model chooses", &set.request.mode}};
+      }));
+  commands.push_back(command("eval", "Measure a model's drafts on your own questions", evaluate, [](Arguments& set) {
+    return Options{
+        {"FILE", "A JSON Lines file of {question, sql}", &set.file, true},
+        {"--execute", "Also compare each draft's rows with the reference's, under the read-only profile", &set.execute},
+        dump_option(set)};
   }));
 }
 

@@ -60,7 +60,9 @@ Result<grounding::Knowledge> parse(std::string_view text, const std::filesystem:
   return knowledge;
 }
 
-json::object object_of(const std::map<std::string, std::string>& texts) { return {texts.begin(), texts.end()}; }
+json::object object_of(const std::map<std::string, std::string>& texts) {
+  return json::object(texts.begin(), texts.end());
+}
 
 }  // namespace
 

@@ -5,7 +5,6 @@
 #include "app/operate.h"
 #include "base/text.h"
 #include "formats/values.h"
-
 #include "sql/quote.h"
 #include "sql/rewrite.h"
 
@@ -48,7 +47,7 @@ RowSet fit_for_model(RowSet rows, const grounding::Ground& ground) {
   return rows;
 }
 
-json::value index_json(const catalog::Index& index) {
+std::string describe_index(const catalog::Index& index) {
   return fmt::format("{}{} ({})", index.unique ? "unique " : "", index.name, join(index.columns, ", "));
 }
 
@@ -120,7 +119,7 @@ json::object Toolbox::describe_tables(const std::vector<std::string>& names) con
     }
     tables.push_back(json::object{{"name", ground().catalog().display_name(*table)},
                                   {"ddl", trim(ground().describe(table - ground().catalog().tables().data()))},
-                                  {"indexes", json_array(table->indexes, index_json)},
+                                  {"indexes", json_array(table->indexes, describe_index)},
                                   {"rowsEstimate", or_null(table->rows_estimate)}});
   }
   return {{"tables", std::move(tables)}, {"unknown", std::move(unknown)}};

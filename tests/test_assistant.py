@@ -1,0 +1,197 @@
+"""Plan mode: grounding, repair, the answer, the user's knowledge and hiding."""
+
+import json
+
+import pytest
+
+from support.scripted_model import Raw, call, report, sql
+
+SHOP = """
+CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(40), tax_code VARCHAR(20));
+CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, total INT, FOREIGN KEY (customer_id) REFERENCES customers (id));
+CREATE TABLE payroll (id INT PRIMARY KEY, wage INT);
+CREATE VIEW codes AS SELECT tax_code AS code FROM customers;
+INSERT INTO customers VALUES (1, 'Ada', 'TX-SECRET'), (2, 'Bo', NULL);
+INSERT INTO orders VALUES (1, 1, 30), (2, 1, 12), (3, 2, 5);
+INSERT INTO payroll VALUES (1, 987654)
+"""
+GOOD = "SELECT name AS marker_of_the_draft FROM customers"
+
+
+@pytest.fixture
+def shop(make_database):
+    return make_database("mariadb", SHOP)
+
+
+@pytest.fixture
+def ask(querent, shop, model):
+    return lambda *arguments, **options: querent.json("ask", "--db", shop.url, *model.options(), *arguments, **options)
+
+
+def know(querent, text):
+    querent.home.mkdir(exist_ok=True)
+    (querent.home / "knowledge.toml").write_text(text)
+
+
+def test_nothing_of_a_draft_reaches_the_server(querent, mysql, model):
+    shop = mysql.database(SHOP)
+    model.say(sql("SELECT marker_one FROM marker_db.customers"), sql(GOOD))
+    answer, log = mysql.logged(lambda: querent.json("ask", "--db", shop.url, *model.options(), "Names?"))
+    assert (answer["statement"], answer["type"], answer["modelTurns"]) == (GOOD, "mysql", 2)
+    assert answer["grounded"] and answer["checked"] and answer["readOnly"]
+    assert log and "marker" not in " ".join(log)
+    assert "Ada" not in model.sent()
+
+
+def test_context_is_what_ask_sends(querent, shop, ask, model):
+    model.say(sql(GOOD))
+    ask("Totals of orders?")
+    context = querent.json("context", "--db", shop.url, *model.options(), "Totals of orders?")
+    assert context["text"] == "\n\n".join(message["content"] for message in model.requests[0]["messages"])
+    assert context["tables"][0] == "orders"
+
+
+def test_a_repair_is_told_where_the_column_is(ask, model):
+    model.say(sql("SELECT name, total FROM customers"), sql(GOOD))
+    assert ask("Totals?")["findings"] == []
+    assert "orders.customer_id = customers.id" in model.sent(1)
+
+
+@pytest.mark.parametrize(
+    ("later", "turns"),
+    [
+        ([sql("SELECT  nmae\nFROM customers")], 2),
+        ([sql(f"SELECT {c}, z FROM customers") for c in "abc"], 3),
+        ([Raw(status=400)], 1),
+    ],
+)
+def test_repairs_end_and_the_best_draft_stays_marked(ask, model, later, turns):
+    model.say(sql("SELECT nmae FROM customers"), *later)
+    answer = ask("Names?", status=1)
+    assert (answer["statement"], answer["modelTurns"]) == ("SELECT nmae FROM customers", turns)
+    assert answer["findings"][0]["suggestions"][0] == "name"
+
+
+def test_a_write_is_marked_above_its_block_and_is_never_printed_bare(querent, shop, model):
+    model.say(sql("DELETE FROM orders WHERE total = '\x1b[2J'"))
+    arguments = ["ask", "--db", shop.url, *model.options(), "Clear them"]
+    printed = querent.run(*arguments).stdout
+    assert printed.index("NOT READ-ONLY") < printed.index("```mysql\nDELETE") and "\x1b" not in printed
+    assert querent.run(*arguments, "--sql", status=1).stdout == ""
+    model.say(sql(GOOD))
+    assert querent.run(*arguments, "--sql").stdout == GOOD + "\n"
+
+
+def test_a_failed_login_makes_the_run_ungrounded(querent, mariadb, model):
+    model.say(sql(GOOD))
+    answer = querent.json("ask", "--db", mariadb.url("shop", "nobody", "hunter2"), *model.options(), "Names?", status=1)
+    assert (answer["grounded"], answer["checked"], answer["statement"]) == (False, False, GOOD)
+    assert "could not be read" in model.sent() and "hunter2" not in model.sent() + json.dumps(answer)
+
+
+def test_follow_ups_assumptions_and_unanswerable_questions(ask, model):
+    assert "no earlier draft" in ask("--continue", "By month", status=2)["error"]["message"]
+    model.say("Assumption: all time.\n" + sql(GOOD), "Cannot answer: there are no dates.")
+    assert ask("Best customers?")["assumption"] == "all time."
+    answer = ask("--continue", "Now by month", status=1)
+    assert (answer["status"], answer["explanation"]) == ("no-statement", "Cannot answer: there are no dates.")
+    assert "Best customers?" in model.sent(1) and GOOD in model.sent(1)
+
+
+def test_several_databases_ground_one_question(ask, mariadb, model):
+    other = mariadb.database("CREATE TABLE refunds (order_id INT, amount INT)")
+    model.say(sql(f"SELECT amount FROM {other.name}.refunds JOIN orders ON orders.id = order_id"))
+    assert ask("--also", other.name, "Refunds?")["checked"]
+    assert f"{other.name}.refunds" in model.sent()
+
+
+def test_only_relevant_knowledge_is_sent(querent, shop):
+    know(
+        querent,
+        '\ufeff[notes]\r\norders.total = "in cents"\r\n[glossary]\r\nrevenue = "sum of totals"\r\nchurn = "gone"\r\n'
+        '[[examples]]\nquestion = "Revenue by customer"\nsql = "SELECT 11"\n'
+        '[[examples]]\nquestion = "Highest wage"\nsql = "SELECT 22"\n',
+    )
+    text = querent.json("context", "--db", shop.url, "Revenues of each customer")["text"]
+    assert [part in text for part in ["in cents", "sum of totals", "SELECT 11", "gone", "SELECT 22"]] == [1, 1, 1, 0, 0]
+
+
+@pytest.mark.parametrize("text", ['hid = ["payroll"]', 'hide = "payroll"', '[notes]\nhide = ["payroll"]', "hide = ["])
+def test_a_slip_in_the_knowledge_file_stops_the_run(querent, ask, model, text):
+    know(querent, text)
+    assert "knowledge.toml" in ask("Wages?", status=2)["error"]["message"]
+    assert not model.requests
+
+
+def assert_nothing_hidden(model):
+    assert not [
+        word for word in ["payroll", "tax_code", "TX-SECRET", "987654"] if word in model.sent().replace("PAY", "pay")
+    ]
+
+
+def test_nothing_hidden_is_in_a_plan_or_operate_request(querent, shop, ask, model):
+    know(querent, 'hide = ["PAY*", "customers.tax_*"]\n[notes]\norders = "not payroll"')
+    model.say(sql("SELECT tax_cod, tax_code FROM customers, payrol"), sql("SELECT wage FROM payroll"))
+    answer = ask("Show tax_code and the payroll")
+    assert answer["findings"] == [], "the person is told what the server would say"
+    model.say("All is well [e1].")
+    querent.run("operate", "--db", shop.url, *model.options(), "How big is payroll?")
+    assert "orders" in model.sent(-1)
+    assert_nothing_hidden(model)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+def test_auto_cannot_read_what_is_hidden(querent, make_database, model, engine):
+    shop = make_database(engine, SHOP)
+    know(querent, 'hide = ["payroll", "customers.tax_code"]')
+    forbidden = [
+        "SELECT * FROM customers",
+        "SELECT c FROM customers c",
+        "SELECT code FROM codes",
+        "SELECT wage FROM payroll",
+        "SELECT name FROM customers WHERE tax_code LIKE 'T%'",
+        "SELECT sql FROM sqlite_master",
+        "SELECT * FROM pragma_table_info('customers')",
+        "SELECT * FROM query('SELECT * FROM pay' || 'roll')",
+        "SELECT COLUMNS('tax.*') FROM customers",
+        "SELECT #3 FROM customers",
+        "SELECT c FROM customers AS x(a, b, c)",
+        "DESCRIBE customers",
+    ]
+    queries = [call("run_read_query", sql=text) for text in [*forbidden, "SELECT name FROM customers"]]
+    model.say(
+        *queries, call("profile_table", table="customers"), call("inspect_schema", topic="wage"), report("Two.", "e1")
+    )
+    answer = querent.json("agent", "--db", shop.url, *model.options(), "Look around")
+    assert [piece["argument"] for piece in answer["evidence"]] == ["SELECT name FROM customers", "customers", "wage"]
+    assert_nothing_hidden(model)
+
+
+def test_eval_runs_drafts_only_on_request_and_under_a_profile(querent, shop, make_database, model, tmp_path):
+    questions = tmp_path / "questions.jsonl"
+    questions.write_text('{"question": "Spent?", "sql": "SELECT sum(total), count(*) FROM orders"}\r\n\r\n' * 3)
+    refusal = querent.json("eval", questions, "--db", shop.url, *model.options(), "--execute", status=3)
+    assert refusal["error"]["code"] == "engine-unsupported" and not model.requests
+
+    lite = make_database("sqlite", SHOP)
+    drafts = [
+        "SELECT totl FROM orders",
+        "SELECT count(id), sum(total) * 1.0 FROM orders",
+        "SELECT 3, 4",
+        "DELETE FROM orders",
+    ]
+    model.say(*map(sql, drafts))
+    summary = querent.json("eval", questions, "--db", lite.url, *model.options(), "--execute")
+    assert [summary[key] for key in ["questions", "clean", "repairs", "judged", "correct"]] == [3, 3, 1, 3, 1]
+    assert lite.sql("SELECT count(*) FROM orders") == [(3,)]
+    assert "correct" not in querent.json("eval", questions, "--db", lite.url, *model.options())
+
+
+def test_the_needed_tables_come_first_in_a_large_schema(querent, data):
+    for name, least in [("union.jsonl", 0.96), ("union.synonyms.jsonl", 0.80)]:
+        arguments = ["context", "--schema", data / "union.mysql.sql", "--batch", data / name]
+        contexts = querent.run(*arguments, env={"QUERENT_EMBEDDING_MODEL": ""}).stdout.splitlines()
+        pairs = zip((data / name).read_text().splitlines(), contexts, strict=True)
+        found = [set(json.loads(need)["tables"]) <= set(json.loads(got)["tables"][:15]) for need, got in pairs]
+        print(name, sum(found) / len(found))
+        assert sum(found) / len(found) >= least
