@@ -28,3 +28,9 @@ function(querent_layer name)
   target_include_directories(querent_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(querent_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE_USES} ${layer_LIBRARIES})
 endfunction()
+
+# Builds `file` into `source`, which names it with QUERENT_EMBED.
+function(querent_embed source file)
+  cmake_path(ABSOLUTE_PATH file)
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS EMBEDDED_FILE="${file}" OBJECT_DEPENDS ${file})
+endfunction()

@@ -52,6 +52,8 @@ class Context {
   /// Opened on first use. `audience` counts only then.
   Result<app::App*> app(app::Audience audience = app::Audience::owner);
 
+  bool names_a_database() const;
+
   /// The database that the options, or else QUERENT_DB, name. No connection is made yet.
   Result<app::DatabasePtr> database(const std::string& alias = "");
 

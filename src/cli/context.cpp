@@ -11,6 +11,10 @@ Result<app::App*> Context::app(app::Audience audience) {
   return app_.get();
 }
 
+bool Context::names_a_database() const {
+  return login.names_a_database() || !system::environment("QUERENT_DB").empty();
+}
+
 Result<app::DatabasePtr> Context::database(const std::string& alias) {
   if (!login.names_a_database()) login.db = system::environment("QUERENT_DB");
   if (!login.names_a_database()) {

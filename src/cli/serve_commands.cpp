@@ -1,12 +1,9 @@
-#include "cli/serve_commands.h"
-
-#include <unistd.h>
-
 #include "app/tokens.h"
 #include "cli/assistant_commands.h"
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
+#include "http/server.h"
 #include "mcp/stdio.h"
 
 namespace querent::cli {
@@ -21,21 +18,28 @@ struct Arguments {
 /// The app for a process that others talk to, with the command line's database as the default connection.
 Result<app::App*> open_for_others(Context& context) {
   app::App* app = TRY(context.app(app::Audience::api));
-  if (context.login.names_a_database() || !system::environment("QUERENT_DB").empty())
-    TRY(context.database(app::kDefaultConnection));
+  if (context.names_a_database()) TRY(context.database(app::kDefaultConnection));
   return app;
 }
 
 Status serve_http(Context& context, const Arguments& arguments) {
-  app::Assistant assistant(TRY(open_for_others(context))->home, arguments.model);
-  return serve(context, assistant, arguments.server);
+  app::App* app = TRY(open_for_others(context));
+  const auto assistant = TRY(app::Assistant::open(app->home, arguments.model));
+  TRY(http::serve(*app, *assistant, arguments.server, interruption(),
+                  [&](const std::string& url, const std::string& /*token*/) {
+                    const bool is_given = !system::environment("QUERENT_TOKEN").empty();
+                    tell(fmt::format("Serving on {}. The token is in {}.", url,
+                                     is_given ? "QUERENT_TOKEN" : app::Tokens(app->home).own_file().string()));
+                    if (context.json) std::ignore = print_json(json::object{{"url", url}});
+                  }));
+  return 0;
 }
 
 Status serve_mcp(Context& context, const Arguments& arguments) {
   app::App* app = TRY(open_for_others(context));
-  app::Assistant assistant(app->home, arguments.model);
+  const auto assistant = TRY(app::Assistant::open(app->home, arguments.model));
   app->start_housekeeping();
-  mcp::Tools tools(*app, assistant);
+  mcp::Tools tools(*app, *assistant);
   mcp::serve_stdio(tools, {.actor = "mcp:" + Context::caller().actor.substr(4), .stop = interruption()});
   return 0;
 }
@@ -60,17 +64,6 @@ Status revoke_token(Context& context, const Arguments& arguments) {
 }
 
 }  // namespace
-
-Status serve(Context& context, app::Assistant& assistant, const http::ServerOptions& options) {
-  app::App* app = TRY(context.app());
-  TRY(http::serve(*app, assistant, options, interruption(), [&](const std::string& url, const std::string& /*token*/) {
-    const bool is_given = !system::environment("QUERENT_TOKEN").empty();
-    tell(fmt::format("Serving on {}. The token is in {}.", url,
-                     is_given ? "QUERENT_TOKEN" : app::Tokens(app->home).own_file().string()));
-    if (context.json) std::ignore = print_json(json::object{{"url", url}});
-  }));
-  return 0;
-}
 
 void add_serve_commands(Commands& commands) {
   const auto arguments = std::make_shared<Arguments>();

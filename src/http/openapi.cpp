@@ -2,15 +2,11 @@
 
 #include <boost/url/parse.hpp>
 
+#include "base/embed.h"
 #include "base/json_schema.h"
 #include "base/text.h"
 
-asm(".pushsection .rodata\n"
-    "querent_openapi: .incbin \"" OPENAPI_FILE
-    "\"\n"
-    ".byte 0\n"
-    ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const char querent_openapi[];
+QUERENT_EMBED(querent_openapi);
 
 namespace querent::http {
 namespace {
