@@ -6,6 +6,8 @@ import pytest
 
 from support.scripted_model import Raw, call, report, sql
 
+pytest_plugins = ["support.scripted_model"]
+
 SHOP = """
 CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(40), tax_code VARCHAR(20));
 CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, total INT, FOREIGN KEY (customer_id) REFERENCES customers (id));

@@ -12,6 +12,8 @@ import pytest
 from support.scripted_model import PROVIDERS, Raw, Reply, ScriptedModel, events, sql
 from support.servers import free_port, wait_for
 
+pytest_plugins = ["support.scripted_model"]
+
 DRAFT = "SELECT count(*) FROM customers"
 KEY = {"QUERENT_MODEL_KEY": "sk-very-secret"}
 

@@ -61,13 +61,19 @@ std::string_view leading_word(std::string_view text) {
 
 bool starts_statement(std::string_view text) { return is_one_of(leading_word(text), kVerbs); }
 
+/// The backticks before a fence that belong to the code, as where it ends in a quoted name.
+size_t overhang(std::string_view text, std::string_view fence, bool starts_line) {
+  const size_t run = std::min(text.find_first_not_of('`'), text.size());
+  return starts_line || run < fence.size() ? 0 : run - fence.size();
+}
+
 /// A fence closes at the start or the end of a line. One inside a string literal does neither.
 size_t closing_fence(std::string_view text, std::string_view fence, bool opened_inline) {
   for (size_t at = 0; (at = text.find(fence, at)) != kNowhere; at += fence.size()) {
     const size_t before = at == 0 ? kNowhere : text.find_last_not_of(" \t", at - 1);
     const size_t next = text.find_first_not_of(" \t\r`", at + fence.size());
     const bool starts_line = before == kNowhere || text[before] == '\n';
-    if (starts_line || next == kNowhere || text[next] == '\n' || (opened_inline && text[next] != '\'')) return at;
+    if (starts_line || next == kNowhere || text[next] == '\n' || (opened_inline && text[next] != '\'')) return at + overhang(text.substr(at), fence, starts_line);
   }
   return kNowhere;
 }
@@ -142,7 +148,7 @@ std::string_view statement_in_prose(std::string_view text, const Server& server)
     const size_t before = at == 0 ? kNowhere : text.find_last_not_of(" \t", at - 1);
     const bool in_ticks = at > 0 && text[at - 1] == '`';
     if (text[at] == ' ' || text[at] == '\t') at = std::min(text.find_first_not_of(" \t", at), text.size() - 1);
-    const bool may_start = before == kNowhere || text[before] == '\n' || text[before] == ':' || in_ticks;
+    const bool may_start = before == kNowhere || text[before] == '\n' || text[before] == ':' || in_ticks || (text[before] == '.' && before + 1 < at);
     if (!may_start || (!is_letter(text[at]) && text[at] != '(') || !starts_statement(text.substr(at, 200))) continue;
     ++tried;
     auto found = text.substr(at);
@@ -189,7 +195,8 @@ ReadReply read_reply(std::string_view text, const Server& server) {
     blocks = {{"sql", wrapped}};
     prose = text_of(member(holder, "explanation"));
   }
-  auto chosen = std::ranges::find_if(blocks, [](const Block& block) { return starts_statement(block.body); });
+  auto chosen = std::ranges::find_if(blocks, [](const Block& block) { return is_one_of(block.tag, kSqlTags) && starts_statement(block.body); });
+  if (chosen == blocks.end()) chosen = std::ranges::find_if(blocks, starts_statement, &Block::body);
   if (chosen == blocks.end()) {
     chosen = std::ranges::find_if(blocks, [](const Block& block) { return is_one_of(block.tag, kSqlTags); });
   }

@@ -66,6 +66,11 @@ Hiding::Hiding(const std::vector<std::string>& patterns, const catalog::Catalog&
   for (const auto& table : catalog.tables()) {
     const bool hidden = hides_table(table.schema, table.name);
     (hidden ? secret_names_ : visible).insert(fold_case(table.name));
+    for (const auto& index : table.indexes) {
+      // A query plan may name it, and its name tends to spell out its columns.
+      const auto is_hidden = [&](const std::string& column) { return hides_column(table.schema, table.name, column); };
+      if (!index.primary && std::ranges::any_of(index.columns, is_hidden)) secret_names_.insert(fold_case(index.name));
+    }
     for (const auto& column : table.columns) {
       // The columns of a hidden table are ordinary words until a pattern names them.
       if (matches({table.schema, table.name, column.name})) {

@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 PROVIDERS = ["openai", "anthropic", "ollama"]
 
 
@@ -142,3 +144,11 @@ class ScriptedModel(ThreadingHTTPServer):
     def sent(self, turn=None):
         """The text of one request, or of all."""
         return json.dumps(self.requests if turn is None else self.requests[turn], ensure_ascii=False)
+
+
+@pytest.fixture
+def model(querent):
+    """For a test module that lists this one in `pytest_plugins`. No real model is fetched, not even for embeddings."""
+    querent.env["QUERENT_EMBEDDING_MODEL"] = "off"
+    with ScriptedModel("") as server:
+        yield server

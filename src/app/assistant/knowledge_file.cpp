@@ -61,7 +61,9 @@ Result<grounding::Knowledge> parse(std::string_view text, const std::filesystem:
 }
 
 json::object object_of(const std::map<std::string, std::string>& texts) {
-  return json::object(texts.begin(), texts.end());
+  json::object object;
+  for (const auto& [key, text] : texts) object[key] = text;
+  return object;
 }
 
 }  // namespace

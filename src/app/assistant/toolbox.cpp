@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/operate.h"
+#include "assistant/exposure.h"
 #include "base/text.h"
 #include "formats/values.h"
 #include "sql/quote.h"
@@ -125,14 +126,11 @@ json::object Toolbox::describe_tables(const std::vector<std::string>& names) con
   return {{"tables", std::move(tables)}, {"unknown", std::move(unknown)}};
 }
 
-Result<> Toolbox::require_unhidden(std::string_view) const {
-  if (!ground().hiding().active()) return {};
-  return fail(Errc::refused, "it cannot be shown that the statement reads nothing hidden");
-}
-
 Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
   TRY(require_database(subject_));
-  TRY(require_unhidden(sql));
+  if (const auto open = assistant::require_unhidden(sql, grounded_->full(), ground().hiding()); !open) {
+    return fail(subject_.database->gate().refuse(caller_, sql, open.error()));
+  }
   auto& database = *subject_.database;
   auto rows = plan_only ? database.read_plan(caller_, sql, budget_) : database.read_query(caller_, sql, budget_);
   if (!rows) return fail(Error{rows.error().code, ground().hiding().redact(rows.error().message)});

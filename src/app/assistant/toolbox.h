@@ -25,7 +25,7 @@ class Toolbox {
   const grounding::Ground& ground() const { return grounded_->ground(); }
   const catalog::Table* table_named(std::string_view name) const;
   Result<json::object> profile(std::string_view table_name);
-  Result<> require_unhidden(std::string_view sql) const;
+  
 
   gate::Caller caller_;
   const Subject& subject_;
