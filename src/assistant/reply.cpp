@@ -203,7 +203,7 @@ ReadReply read_reply(std::string_view text, const Server& server) {
   ReadReply reply;
   if (chosen != blocks.end()) {
     reply.statement = tidy(chosen->body, server);
-  } else if (const auto found = statement_in_prose(prose, server); !found.empty()) {
+  } else if (const auto found = statement_in_prose(prose, server); blocks.empty() && !found.empty()) {
     reply.statement = tidy(found, server);
     prose.erase(found.data() - prose.data(), found.size());
   }

@@ -63,6 +63,8 @@ class Local final : public Model {
             .prompt_budget = sized ? settings_.window * 3 / 4 : kDefaultPromptBudget};
   }
 
+  Result<> reach(const std::stop_token&) override { return require_runtime_or_installer(); }
+
   Result<Traits> prepare(const Notify& notify, const std::stop_token& stop) override {
     auto known = TRY(client(notify, stop))->traits(stop);
     known.prompt_budget = std::min(known.prompt_budget, traits(stop).prompt_budget);

@@ -58,6 +58,9 @@ class Model {
   /// Asks the server once. It starts and downloads nothing, and assumes modest figures where it gets no answer.
   virtual Traits traits(const std::stop_token& stop) = 0;
 
+  /// Fails where a turn could not be had: the server does not answer or refuses the key, or there is no runtime.
+  virtual Result<> reach(const std::stop_token& stop) = 0;
+
   /// Does what a first turn needs, which may be a download, and gives the traits of the model that will answer.
   virtual Result<Traits> prepare(const Notify&, const std::stop_token& stop) { return traits(stop); }
 

@@ -89,6 +89,14 @@ Traits RemoteModel::traits(const std::stop_token& stop) {
   return traits;
 }
 
+Result<> RemoteModel::reach(const std::stop_token& stop) {
+  const auto base = settings_.provider == "openai" ? settings_.url : root_url() + "/v1";
+  auto response = send({.url = base + "/models", .headers = headers(), .timeout = kProbeTimeout}, [](long, std::string_view) { return false; }, stop);
+  if (!response) return fail(Errc::model_unreachable, "{}", response.error().message);
+  if (response->status == 401 || response->status == 403) return fail(explain({std::move(*response), {}}, false));
+  return {};
+}
+
 Result<ChatReply> RemoteModel::chat(const ChatRequest& request, const std::stop_token& stop) {
   const auto known = traits(stop);
   const bool tools_as_json = known.tools_as_json && !request.tools.empty();

@@ -23,6 +23,7 @@ class RemoteModel : public Model {
   explicit RemoteModel(Settings settings) : settings_(std::move(settings)) {}
 
   Traits traits(const std::stop_token& stop) final;
+  Result<> reach(const std::stop_token& stop) final;
   Result<ChatReply> chat(const ChatRequest& request, const std::stop_token& stop) final;
 
  protected:

@@ -20,6 +20,13 @@ constexpr size_t kQuotedOutput = 500;
 
 fs::path tools_prefix() { return user_cache() / "querent" / "tools" / "ollama"; }
 
+std::optional<fs::path> installer() {
+  for (const auto* name : {"micromamba", "mamba", "conda"}) {
+    if (auto program = system::find_program(name)) return program;
+  }
+  return std::nullopt;
+}
+
 /// A file of this process's own in the cache, removed with it.
 class ScratchFile {
  public:
@@ -129,25 +136,25 @@ std::optional<Runtime> installed_runtime() {
   return std::nullopt;
 }
 
+Result<> require_runtime_or_installer() {
+  if (installed_runtime() || installer()) return {};
+  return fail(Errc::model_unreachable,
+              "a local model needs Ollama or llama.cpp's llama-server on PATH. Install one, as with "
+              "`brew install ollama` or `conda install -c conda-forge ollama`, or name a server with --model-url");
+}
+
 Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop) {
+  TRY(require_runtime_or_installer());
   if (auto runtime = installed_runtime()) return std::move(*runtime);
-  for (const auto* installer : {"micromamba", "mamba", "conda"}) {
-    if (!system::find_program(installer)) continue;
-    const auto lock = TRY(FileLock::acquire(tools_prefix().string() + ".lock", stop));
-    if (!installed_runtime()) {
-      notify({fmt::format("Installing Ollama from conda-forge into {}, once", tools_prefix().string())});
-      std::error_code ignored;
-      fs::remove_all(tools_prefix(), ignored);
-      TRY(run_tool({installer, "create", "--yes", "--prefix", tools_prefix(), "--override-channels", "--channel",
-                    "conda-forge", "ollama=*=cpu*"},
-                   {}, stop));
-      std::ofstream(tools_prefix() / "installed") << installer << '\n';
-    }
-    if (auto runtime = installed_runtime()) return std::move(*runtime);
-  }
-  return fail(
-      Errc::model_unreachable,
-      "a local model needs Ollama or llama.cpp's llama-server on PATH. Install one, as with " "`brew install ollama` or `conda install -c conda-forge ollama`, or name a server with --model-url");
+  const auto prefix = tools_prefix();
+  const auto lock = TRY(FileLock::acquire(prefix.string() + ".lock", stop));
+  if (auto installed_meanwhile = installed_runtime()) return std::move(*installed_meanwhile);
+  notify({fmt::format("Installing Ollama from conda-forge into {}, once", prefix.string())});
+  std::error_code ignored;
+  fs::remove_all(prefix, ignored);
+  TRY(run_tool({installer().value_or("conda"), "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "ollama=*=cpu*"}, {}, stop));
+  std::ofstream(prefix / "installed").flush();
+  return Runtime{true, prefix / "bin" / "ollama"};
 }
 
 Result<LocalServer> serve(const Runtime& runtime, const fs::path& gguf, Purpose purpose, size_t window,

@@ -17,6 +17,9 @@ struct Runtime {
 /// Ollama or llama.cpp's server from PATH, or else the Ollama in our tools folder.
 std::optional<Runtime> installed_runtime();
 
+/// Fails, naming the command to run, where there is neither a runtime nor a way to install one.
+Result<> require_runtime_or_installer();
+
 /// Where there is none, installs Ollama through the user's micromamba, mamba or conda. It picks the CPU's vector
 /// instructions when it starts, which conda-forge's llama.cpp does not.
 Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop);

@@ -259,6 +259,12 @@ Result<json::object> Assistant::set_model_settings(const json::value& settings) 
   return model_settings();
 }
 
+Result<std::string> Assistant::examine_model(const std::stop_token& stop) {
+  const auto [settings, model] = TRY(state_->models.current());
+  TRY(model->reach(stop));
+  return fmt::format("{}; a window of {} tokens", text_of(TRY(model_settings()).at("description")), model->traits(stop).window);
+}
+
 Result<json::object> Assistant::knowledge() { return state_->knowledge.describe(); }
 
 Result<json::object> Assistant::set_knowledge(std::string_view text) {

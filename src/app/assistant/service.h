@@ -86,6 +86,9 @@ class Assistant {
   /// Takes `{provider, model, url, key}`. Without `key`, the saved one stays only while the URL's origin does.
   Result<json::object> set_model_settings(const json::value& settings);
 
+  /// Says which model would answer, and fails where its server is out of reach. It downloads nothing and spends no turn.
+  Result<std::string> examine_model(const std::stop_token& stop);
+
   /// `{path, text, notes, glossary, examples: [{question, sql}], hide}`
   Result<json::object> knowledge();
   /// Replaces the file's TOML, if it is valid.

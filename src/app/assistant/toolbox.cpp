@@ -129,7 +129,9 @@ json::object Toolbox::describe_tables(const std::vector<std::string>& names) con
 Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
   TRY(require_database(subject_));
   if (const auto open = assistant::require_unhidden(sql, grounded_->full(), ground().hiding()); !open) {
-    return fail(subject_.database->gate().refuse(caller_, sql, open.error()));
+    // Handed to the gate as not understood, so that the refusal is audited like any other.
+    std::ignore = subject_.database->gate().read_query(caller_, sql, {.reason = "it may read something hidden"}, budget_);
+    return fail(open.error());
   }
   auto& database = *subject_.database;
   auto rows = plan_only ? database.read_plan(caller_, sql, budget_) : database.read_query(caller_, sql, budget_);
