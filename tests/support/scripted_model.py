@@ -1,4 +1,4 @@
-"""A model server on loopback that says what a test tells it to, in any of the three APIs."""
+"""A model server on loopback that says what a test tells it to, in any of the three APIs. PYTEST_DONT_REWRITE"""
 
 import json
 import threading
