@@ -20,7 +20,7 @@ tl::unexpected<Error> unproven(fmt::format_string<Args...> why, Args&&... args) 
 
 /// Whether a line of SHOW GRANTS gives nothing but reading. A line that is not understood does not.
 bool only_reads(std::string_view grant, const Server& server) {
-  sql::Lexer lexer(grant, sql::Dialect::of(server));
+  sql::Lexer lexer(grant, sql::Dialect(server));
   sql::Token token = lexer.next();
   if (token.is("REVOKE") || token.is("SET")) return true;
   if (!token.is("GRANT")) return false;
@@ -63,7 +63,7 @@ std::string doubt_about(const std::string& schema, const std::string& definition
   const sql::Classification kind = sql::classify(definition, server);
   if (!kind.foreign_calls.empty()) return "it calls the stored function " + kind.foreign_calls.front().name;
   if (kind.effect != sql::Effect::read) return kind.reason;
-  const sql::Tree tree = sql::parse(definition, sql::Dialect::of(server));
+  const sql::Tree tree = sql::parse(definition, sql::Dialect(server));
   std::set<std::string_view> common_tables;
   for (const sql::Query& query : tree.queries) {
     for (const sql::CommonTable& table : query.with.tables) common_tables.insert(table.name.text);
