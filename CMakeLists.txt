@@ -23,3 +23,7 @@ foreach(layer base sql catalog check grounding assistant formats system engines 
 endforeach()
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+add_subdirectory(tests/probe EXCLUDE_FROM_ALL)
+if(QUERENT_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

@@ -25,12 +25,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=30):
+def wait_for(condition, seconds=30, pause=0.02):
     """Polls until `condition` gives something true, and returns that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -143,6 +143,10 @@ class MySQL(Server):
     def url(self, database="", user="root", password=None):
         secret = f":{quote(password, safe='')}" if password else ""
         return f"mysql://{user}{secret}@127.0.0.1:{self.port}/{database}"
+
+    def running(self, text):
+        """How many statements that hold `text` are running."""
+        return sum(text in (info or "") for (info,) in self.sql("SELECT info FROM information_schema.processlist"))
 
     def logged(self, action):
         """The result of `action`, and the statements that the server's general log saw meanwhile."""

@@ -1,0 +1,2 @@
+add_executable(unguarded unguarded.cpp)
+target_link_libraries(unguarded querent_app)

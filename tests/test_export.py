@@ -1,0 +1,119 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+
+from support.samples import ENGINES, NUMBERED
+
+AWKWARD = """
+    SELECT NULL AS a, '' AS a, '=1+1' AS "=x", -5 AS n, '-5' AS t, 'say "hi",' || char(10) || 'bye' AS q,
+           x'00ff' AS b, 9007199254740993 AS big"""
+
+
+def export(querent, database, sql, *options):
+    return querent.run("export", "--db", database.url, sql, *options).stdout
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_export_is_not_capped(querent, make_database, engine):
+    text = export(
+        querent, make_database(engine, NUMBERED), "SELECT a.id FROM t a, t b WHERE b.id <= 200", "--format", "csv"
+    )
+    assert len(text.splitlines()) == 1 + 120000
+
+
+def test_text_formats_keep_null_apart_and_guard_formulas(querent, make_database):
+    database = make_database("sqlite")
+    assert export(querent, database, AWKWARD, "--format", "csv") == (
+        'a,a,\'=x,n,t,q,b,big\n,"",\'=1+1,-5,-5,"say ""hi"",\nbye",0x00FF,9007199254740993\n'
+    )
+    assert list(csv.reader(io.StringIO(export(querent, database, AWKWARD, "--raw"))))[1][2] == "=1+1"
+    assert export(querent, database, AWKWARD, "--format", "tsv").splitlines()[1].split("\t")[:6] == [
+        "\\N",
+        "",
+        "'=1+1",
+        "-5",
+        "-5",
+        'say "hi",\\nbye',
+    ]
+    expected = {
+        "a": None,
+        "a_2": "",
+        "=x": "=1+1",
+        "n": -5,
+        "t": "-5",
+        "q": 'say "hi",\nbye',
+        "b": "0x00FF",
+        "big": "9007199254740993",
+    }
+    assert json.loads(export(querent, database, AWKWARD, "--format", "json")) == [expected]
+    assert json.loads(export(querent, database, AWKWARD, "--format", "jsonl")) == expected
+    assert json.loads(export(querent, database, "SELECT 1 WHERE 0", "--format", "json")) == []
+
+
+def test_a_workbook_has_no_formula_and_loses_no_digit(querent, make_database, tmp_path):
+    export(querent, make_database("sqlite"), AWKWARD, "-o", tmp_path / "out.xlsx")
+    cells = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows)[1]
+    assert [cell.value for cell in cells] == [
+        None,
+        "",
+        "=1+1",
+        -5,
+        "-5",
+        'say "hi",\nbye',
+        "0x00FF",
+        "9007199254740993",
+    ]
+    assert "f" not in {cell.data_type for cell in cells}
+
+
+@pytest.mark.parametrize(
+    ("sql", "name"),
+    [
+        ("SELECT NULL FROM t a, t b, t c WHERE c.id <= 3", "out.xlsx"),
+        ("SELECT printf('%.40000c', 'x')", "out.xlsx"),
+        ("SELECT iif(a.id < 500, a.name, abs(-9223372036854775808 + a.id - a.id)) FROM t a CROSS JOIN t b", "out.csv"),
+    ],
+)
+def test_a_failed_export_leaves_the_old_file_and_no_other(querent, make_database, tmp_path, sql, name):
+    folder = tmp_path / "exports"
+    folder.mkdir()
+    (folder / name).write_text("earlier")
+    assert querent.run(
+        "export", "--db", make_database("sqlite", NUMBERED).url, sql, "-o", folder / name, status=None
+    ).returncode in (1, 2)
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {name: "earlier"}
+
+
+MYSQL_ROWS = (
+    "id INT AUTO_INCREMENT PRIMARY KEY, b BLOB, t TEXT, d DATE, f DOUBLE, bits BIT(9), j JSON, twice INT AS (bits * 2)",
+    r"""SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'; INSERT INTO source (id, b, t, d, f, bits, j) VALUES
+        (0, '', 'it''s \\ \0 \r\n 😀', '0000-00-00', 0.1e0 + 0.2e0, 257, '{"a": "\\"x"}'), (5, X'00FF', '', NULL, 1e300, NULL, NULL)""",
+)
+REPLAYS = {
+    "mysql84": MYSQL_ROWS,
+    "mariadb": MYSQL_ROWS,
+    "postgres": (
+        "id int GENERATED ALWAYS AS IDENTITY, b bytea, t text, f float8, a int[], ok boolean, twice int GENERATED ALWAYS AS (id * 2) STORED",
+        r"INSERT INTO source (b, t, f, a, ok) VALUES ('', 'it''s \', '-Infinity', '{1}', true), ('\x00ff', '', 0.1, NULL, false)",
+    ),
+    "sqlite": (
+        "a, b",
+        r"INSERT INTO source VALUES (2.0, x''), (9e999, 'it''s \' || char(0) || 'x'), (0.1 + 0.2, NULL)",
+    ),
+    "duckdb": (
+        "b BLOB, t TEXT, f DOUBLE, a INT[], m DECIMAL(38, 10)",
+        r"INSERT INTO source VALUES ('', 'it''s \', 'inf', [1], 1.5), ('\x00\xff', '', 0.1, NULL, NULL)",
+    ),
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_inserts_replay_to_the_same_data(querent, make_database, tmp_path, engine):
+    columns, fill = REPLAYS[engine]
+    database = make_database(engine, f"CREATE TABLE source ({columns}); CREATE TABLE copy ({columns}); {fill}")
+    export(querent, database, "SELECT * FROM source", "--table", "copy", "-o", tmp_path / "rows.sql")
+    querent.run("run", "--db", database.url, "--yes", "-f", tmp_path / "rows.sql")
+    assert repr(database.sql("SELECT * FROM copy")) == repr(database.sql("SELECT * FROM source")) != "[]"
