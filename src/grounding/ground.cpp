@@ -19,6 +19,8 @@ constexpr size_t kShareOfOneTable = 5;
 constexpr size_t kFloorOfOneTable = 120;
 /// Once the whole schema is out of reach, more tables than this only cost time and distract.
 constexpr size_t kMaxExcerptTables = 60;
+/// A small model joins better with the conditions spelled out, which is cheap while the tables are few.
+constexpr size_t kMaxTablesForJoinList = 20;
 constexpr size_t kTablesToConnect = 4;
 constexpr size_t kCommentBytes = 400;
 constexpr size_t kTypeBytes = 1000;
@@ -165,12 +167,25 @@ std::vector<size_t> Ground::with_bridges(const std::vector<size_t>& order) const
   return chosen;
 }
 
+std::string Ground::list_joins(const std::vector<size_t>& tables) const {
+  std::string lines;
+  for (const size_t table : tables) {
+    for (const auto* key : graph_.at(table)) {
+      if (key->from != table || key->to == table || std::ranges::count(tables, key->to) == 0) continue;
+      lines += fmt::format("-- {}join on {}\n", key->inferred ? "probably " : "", printable(condition_of(*key)));
+    }
+  }
+  return lines;
+}
+
 Excerpt Ground::excerpt(const std::vector<size_t>& order, std::string_view question, size_t budget) const {
   Excerpt excerpt;
   std::string lines;
+  std::vector<size_t> shown;
   if (fits_whole(budget)) {
     for (size_t table = 0; table < order.size(); ++table) {
       lines += describe(table);
+ shown.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[order[table]]));
     }
   } else {
@@ -182,8 +197,12 @@ Excerpt Ground::excerpt(const std::vector<size_t>& order, std::string_view quest
       if (tokens > room) break;
       room -= tokens;
       lines += line;
+ shown.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[table]));
     }
+  }
+  if (shown.size() <= kMaxTablesForJoinList) {
+    if (const auto listed = lines + list_joins(shown); estimate_tokens(listed) + kFrameTokens <= budget) lines = listed;
   }
   excerpt.text = marked_as_data("schema", lines);
   excerpt.tables_left_out = order.size() - excerpt.tables.size();

@@ -48,6 +48,7 @@ class Ground {
  private:
   std::string quoted(std::string_view name) const;
   std::string describe_column(size_t table, const catalog::Column& column) const;
+  std::string list_joins(const std::vector<size_t>& tables) const;
   std::vector<size_t> with_bridges(const std::vector<size_t>& order) const;
 
   Knowledge knowledge_;
