@@ -58,6 +58,7 @@ def plain_drafts(url: str, model: str, items: list[Item]) -> list[str]:
 
 def querent_drafts(url: str, model: str, items: list[Item]) -> list[str]:
     with tempfile.TemporaryDirectory() as home:
+        Path(home, "config.toml").write_text("[model]\nwindow = 4096\n")
         done = subprocess.run(
             [
                 BINARY,

@@ -1,23 +1,22 @@
 #include "models/cache.h"
 
+#include <fcntl.h>
 #include <sys/file.h>
 
-#include <cstring>
-#include <fstream>
-
 #include "models/http.h"
+#include "system/paths.h"
 
 namespace querent::models {
 
 std::string environment(const char* variable, const std::string& otherwise) {
-  const char* value = std::getenv(variable);
-  return value != nullptr && *value != '\0' ? value : otherwise;
+  const auto value = system::environment(variable);
+  return value.empty() ? otherwise : value;
 }
 
-fs::path user_cache() { return environment("XDG_CACHE_HOME", environment("HOME", ".") + "/.cache"); }
+fs::path own_cache() { return system::Paths::from_environment().cache; }
 
 Result<fs::path> cache_folder(std::string_view name) {
-  auto folder = user_cache() / "querent" / name;
+  auto folder = own_cache() / name;
   TRY(make_folder(folder));
   return folder;
 }
@@ -47,19 +46,11 @@ uint64_t size_of(const fs::path& file) {
   return error ? 0 : size;
 }
 
-Result<std::string> contents_of(const fs::path& file) {
-  std::string contents(size_of(file), '\0');
-  if (!std::ifstream(file, std::ios::binary).read(contents.data(), std::ssize(contents))) {
-    return fail(Errc::storage, "cannot read {}", file.string());
-  }
-  return contents;
-}
-
-Result<FileLock> FileLock::acquire(const fs::path& file, const std::stop_token& stop) {
+Result<system::Descriptor> lock_file(const fs::path& file, const std::stop_token& stop) {
   TRY(make_folder(file.parent_path()));
-  FileLock lock(std::fopen(file.c_str(), "ae"));
-  if (!lock.file_) return fail(Errc::storage, "cannot write {}: {}", file.string(), std::strerror(errno));
-  while (flock(fileno(lock.file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  system::Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!lock) return system::file_error("write", file);
+  while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     if (!pause_for(Milliseconds(100), stop)) return fail(Errc::cancelled, "cancelled");
   }
   return lock;

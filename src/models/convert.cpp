@@ -70,7 +70,7 @@ uint32_t whole(const json::value& value) {
   return static_cast<uint32_t>(std::clamp(number_of(value).value_or(0), 0.0, 1e7));
 }
 
-Result<json::value> read_json(const fs::path& file) { return parse_json(TRY(contents_of(file))); }
+Result<json::value> read_json(const fs::path& file) { return parse_json(TRY(system::read_file(file))); }
 
 Result<std::string> read_range(const fs::path& file, uint64_t offset, uint64_t size) {
   if (size > size_of(file)) return fail(Errc::storage, "{} is damaged", file.string());

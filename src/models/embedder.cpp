@@ -32,7 +32,7 @@ class VectorFile {
  public:
   explicit VectorFile(std::string_view model)
       : path_(cache_folder("vectors").value_or("/nonexistent") / fmt::format("{:016x}", hash_of(model))) {
-    const auto bytes = size_of(path_) < kMaxCacheBytes ? contents_of(path_).value_or("") : "";
+    const auto bytes = size_of(path_) < kMaxCacheBytes ? system::read_file(path_).value_or("") : "";
     size_t at = 0;
     for (Head head{}; at + sizeof head <= bytes.size();) {
       std::memcpy(&head, &bytes[at], sizeof head);

@@ -17,7 +17,7 @@ constexpr int kDownloadAttempts = 4;
 constexpr size_t kSha256Digits = 64;
 
 fs::path hub_cache() {
-  return environment("HF_HUB_CACHE", environment("HF_HOME", user_cache() / "huggingface") + "/hub");
+  return environment("HF_HUB_CACHE", environment("HF_HOME", own_cache().parent_path() / "huggingface") + "/hub");
 }
 
 std::string folder_name(std::string id) { return "models--" + id.replace(id.find('/'), 1, "--"); }
@@ -79,8 +79,7 @@ Result<> continue_download(const std::string& url_path, const HubFile& file, con
 
 Result<> fetch_blob(const HubRepository& repository, const HubFile& file, const fs::path& blob,
                     const std::function<void(uint64_t)>& advance, const std::stop_token& stop) {
-  const auto lock =
-      TRY(FileLock::acquire(hub_cache() / ".locks" / folder_name(repository.id) / (file.hash + ".lock"), stop));
+  const auto lock = TRY(lock_file(hub_cache() / ".locks" / folder_name(repository.id) / (file.hash + ".lock"), stop));
   if (size_of(blob) == file.size) return {};
   const fs::path partial = blob.string() + ".incomplete";
   const auto path = fmt::format("/{}/resolve/{}/{}", repository.id, repository.commit, file.name);
@@ -106,7 +105,7 @@ bool is_repository_id(std::string_view text) {
 
 fs::path cached_snapshot(const std::string& id) {
   const auto folder = hub_cache() / folder_name(id);
-  const auto commit = contents_of(folder / "refs" / "main");
+  const auto commit = system::read_file(folder / "refs" / "main");
   return commit ? folder / "snapshots" / trim(*commit) : fs::path();
 }
 

@@ -5,10 +5,10 @@
 #include <array>
 #include <atomic>
 #include <fstream>
-#include <random>
 
 #include "base/text.h"
 #include "models/http.h"
+#include "system/crypto.h"
 
 namespace querent::models {
 namespace {
@@ -18,7 +18,7 @@ constexpr Milliseconds kStartPoll{20};
 constexpr size_t kVocabularyBytes = 16 << 20;
 constexpr size_t kQuotedOutput = 500;
 
-fs::path tools_prefix() { return user_cache() / "querent" / "tools" / "ollama"; }
+fs::path tools_prefix() { return own_cache() / "tools" / "ollama"; }
 
 std::optional<fs::path> installer() {
   for (const auto* name : {"micromamba", "mamba", "conda"}) {
@@ -39,18 +39,13 @@ class ScratchFile {
 
   const fs::path& path() const { return path_; }
   std::string tail() const {
-    const auto text = contents_of(path_).value_or("");
+    const auto text = system::read_file(path_).value_or("");
     return printable(trim(std::string_view(text).substr(text.size() - std::min(text.size(), kQuotedOutput))), true);
   }
 
  private:
   fs::path path_;
 };
-
-std::string random_key() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
 
 /// Runs a program to its end. A failure quotes the end of its output.
 Result<> run_tool(const std::vector<std::string>& argv, std::map<std::string, std::string> environment,
@@ -87,7 +82,7 @@ Result<LocalServer> serve_with_llama(const fs::path& program, const fs::path& gg
   }
   const auto root = fmt::format("http://127.0.0.1:{}", port);
   // The key keeps other accounts on this machine, and web pages, from using the server.
-  Settings settings{.provider = "openai", .url = root + "/v1", .key = random_key()};
+  Settings settings{.provider = "openai", .url = root + "/v1", .key = system::random_hex(16)};
   auto process = TRY(start_server(argv, {{"LLAMA_API_KEY", settings.key}}, root + "/health", stop));
   return LocalServer{std::move(process), std::move(settings)};
 }
@@ -147,12 +142,14 @@ Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop
   TRY(require_runtime_or_installer());
   if (auto runtime = installed_runtime()) return std::move(*runtime);
   const auto prefix = tools_prefix();
-  const auto lock = TRY(FileLock::acquire(prefix.string() + ".lock", stop));
+  const auto lock = TRY(lock_file(prefix.string() + ".lock", stop));
   if (auto installed_meanwhile = installed_runtime()) return std::move(*installed_meanwhile);
   notify({fmt::format("Installing Ollama from conda-forge into {}, once", prefix.string())});
   std::error_code ignored;
   fs::remove_all(prefix, ignored);
-  TRY(run_tool({installer().value_or("conda"), "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "ollama=*=cpu*"}, {}, stop));
+  TRY(run_tool({installer().value_or("conda"), "create", "--yes", "--prefix", prefix, "--override-channels",
+                "--channel", "conda-forge", "ollama=*=cpu*"},
+               {}, stop));
   std::ofstream(prefix / "installed").flush();
   return Runtime{true, prefix / "bin" / "ollama"};
 }

@@ -19,13 +19,13 @@ fs::path converted_file(std::string name) {
   std::error_code ignored;
   if (is_present(name)) name = fs::canonical(name, ignored);
   std::ranges::replace(name, '/', '-');
-  return user_cache() / "querent" / "models" / (name + ".gguf");
+  return own_cache() / "models" / (name + ".gguf");
 }
 
 Result<fs::path> convert(const fs::path& folder, const std::string& name, const Notify& notify,
                          const std::stop_token& stop) {
   auto target = converted_file(name);
-  const auto lock = TRY(FileLock::acquire(target.string() + ".lock", stop));
+  const auto lock = TRY(lock_file(target.string() + ".lock", stop));
   if (is_present(target)) return target;
   notify({fmt::format("Converting {} for the local runtime, once", name)});
   const fs::path partial = target.string() + ".incomplete";

@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "system/files.h"
 
 namespace querent::system {
 namespace {
@@ -23,19 +24,6 @@ namespace {
 constexpr auto kGrace = std::chrono::seconds(3);
 constexpr size_t kMaxOutput = 16 << 20;
 constexpr int kCouldNotRun = 127;
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 struct Launch {
   std::filesystem::path program;
@@ -187,9 +175,9 @@ Result<std::string> output_of(const std::vector<std::string>& argv) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return fail(Errc::busy, "cannot make a pipe: {}", std::strerror(errno));
   const Descriptor reading(ends[0]);
-  std::optional<Descriptor> writing(ends[1]);
+  Descriptor writing(ends[1]);
   Child child(TRY(Child::State::start(TRY(prepare(argv, {.foreground = true}, ends[1], STDERR_FILENO)))));
-  writing.reset();
+  writing = Descriptor();
 
   std::string output;
   std::array<char, 4096> buffer{};

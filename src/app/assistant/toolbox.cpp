@@ -19,17 +19,12 @@ constexpr size_t kTablesForMeaning = 50;
 
 using Row = std::vector<RowSet::Value>;
 
-std::string_view cell_of(const RowSet& rows, const Row& row, std::string_view column) {
-  const auto found = std::ranges::find(rows.columns, column, &ResultColumn::name);
-  return found == rows.columns.end() ? std::string_view() : row[found - rows.columns.begin()].bytes;
-}
-
 bool is_about_hidden(const RowSet& rows, const Row& row, const grounding::Hiding& hiding) {
-  const auto schema = cell_of(rows, row, "schema");
-  const auto table = cell_of(rows, row, "table");
+  const auto& schema = rows.at(row, "schema").bytes;
+  const auto& table = rows.at(row, "table").bytes;
   const auto hidden = [&](std::string_view column) { return hiding.hides_column(schema, table, trim(column)); };
   return !table.empty() &&
-         (hiding.hides_table(schema, table) || std::ranges::any_of(split(cell_of(rows, row, "columns"), ','), hidden));
+         (hiding.hides_table(schema, table) || std::ranges::any_of(split(rows.at(row, "columns").bytes, ','), hidden));
 }
 
 RowSet fit_for_model(RowSet rows, const grounding::Ground& ground) {
@@ -63,8 +58,9 @@ Result<json::object> Toolbox::use(const assistant::UseTool& use) {
   switch (use.tool) {
     using enum assistant::Tool;
     case inspect_schema: {
-      std::vector<std::string> names;
       if (table_named(use.argument) != nullptr) return describe_tables({use.argument});
+      std::vector<std::string> names;
+
       const json::value found = find_tables(use.argument, kTablesInspected);
       for (const auto& table : items_of(member(found, "tables"))) names.emplace_back(text_of(member(table, "name")));
       return describe_tables(names);
@@ -130,7 +126,8 @@ Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
   TRY(require_database(subject_));
   if (const auto open = assistant::require_unhidden(sql, grounded_->full(), ground().hiding()); !open) {
     // Handed to the gate as not understood, so that the refusal is audited like any other.
-    std::ignore = subject_.database->gate().read_query(caller_, sql, {.reason = "it may read something hidden"}, budget_);
+    std::ignore =
+        subject_.database->gate().read_query(caller_, sql, {.reason = "it may read something hidden"}, budget_);
     return fail(open.error());
   }
   auto& database = *subject_.database;
