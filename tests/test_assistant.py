@@ -10,7 +10,8 @@ pytest_plugins = ["support.scripted_model"]
 
 SHOP = """
 CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(40), tax_code VARCHAR(20));
-CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, total INT, FOREIGN KEY (customer_id) REFERENCES customers (id));
+CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, total INT,
+  FOREIGN KEY (customer_id) REFERENCES customers (id));
 CREATE TABLE payroll (id INT PRIMARY KEY, wage INT);
 CREATE VIEW codes AS SELECT tax_code AS code FROM customers;
 INSERT INTO customers VALUES (1, 'Ada', 'TX-SECRET'), (2, 'Bo', NULL);

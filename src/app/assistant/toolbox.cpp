@@ -22,9 +22,7 @@ using Row = std::vector<RowSet::Value>;
 bool is_about_hidden(const RowSet& rows, const Row& row, const grounding::Hiding& hiding) {
   const auto& schema = rows.at(row, "schema").bytes;
   const auto& table = rows.at(row, "table").bytes;
-  const auto hidden = [&](std::string_view column) { return hiding.hides_column(schema, table, trim(column)); };
-  return !table.empty() &&
-         (hiding.hides_table(schema, table) || std::ranges::any_of(split(rows.at(row, "columns").bytes, ','), hidden));
+  return !table.empty() && (hiding.hides_table(schema, table) || hiding.may_name_hidden(rows.at(row, "columns").bytes));
 }
 
 RowSet fit_for_model(RowSet rows, const grounding::Ground& ground) {
