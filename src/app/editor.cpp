@@ -106,7 +106,7 @@ Result<> Editor::run_in_session(const Caller& caller, const DatabasePtr& databas
   if (result) {
     gate::Link& link = *session->link;
     result = run_script(caller, *database, link, request, home_.settings.row_limit, sink, outcome);
-    session->current_database = link.current_database();
+    outcome.database = session->current_database = link.current_database();
     if (!result && !link.alive()) session->lose_link("the connection was lost");
   }
   session->last_used = Clock::now();

@@ -47,6 +47,8 @@ struct RunOutcome {
   std::optional<size_t> failed_line;
   std::vector<std::string> notices;
   bool in_transaction = false;
+  /// What the connection is in afterwards, which USE changes.
+  std::string database;
   Milliseconds elapsed{};
 };
 

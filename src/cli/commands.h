@@ -14,6 +14,7 @@ void add_connection_commands(Commands& commands);
 void add_record_commands(Commands& commands);
 void add_serve_commands(Commands& commands);
 void add_demo_command(Commands& commands);
+void add_shell_command(Commands& commands);
 void add_doctor_command(Commands& commands);
 
 }  // namespace querent::cli

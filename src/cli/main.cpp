@@ -10,8 +10,8 @@ int main(int argc, char** argv) {
   listen_for_signals();
   Commands commands;
   for (const auto add :
-       {add_assistant_commands, add_check_command, add_schema_command, add_run_commands, add_serve_commands,
-        add_connection_commands, add_record_commands, add_demo_command, add_doctor_command}) {
+       {add_assistant_commands, add_check_command, add_schema_command, add_run_commands, add_shell_command,
+        add_serve_commands, add_connection_commands, add_record_commands, add_demo_command, add_doctor_command}) {
     add(commands);
   }
   return run_command_line(argc, argv, commands);

@@ -39,15 +39,8 @@ struct Job {
     return Job{TRY(context.app()), TRY(context.database()), request};
   }
 
-  app::RunOutcome run(RowSink& sink, bool may_ask) {
-    app::RunOutcome outcome = app->editor.run(Context::caller(), database, request, sink);
-    if (!outcome.error || outcome.error->code != Errc::confirmation_required) return outcome;
-    if (may_ask && outcome.statements_run == 0 && confirm(located_error(outcome).message + "\nRun it?")) {
-      request.confirmed = true;
-      return run(sink, false);
-    }
-    outcome.error->message += ". Pass --yes to run it";
-    return outcome;
+  app::RunOutcome run(RowSink& sink, bool may_ask) const {
+    return run_asking_first(*app, database, request, sink, may_ask);
   }
 
   Result<formats::EncoderOptions> encoding(const Arguments& arguments, formats::Format format) const {
@@ -84,7 +77,7 @@ Status run(Context& context, Arguments& arguments) {
   if (context.json) return run_as_json(job);
   formats::Output output = standard_output();
   const auto encoder = formats::make_encoder(TRY(job.encoding(arguments, format)), output);
-  Narrator narrator(*encoder, format >= formats::Format::table, "Pass --unlimited, or write a LIMIT.");
+  Narrator narrator(*encoder, format >= formats::Format::table, "Pass --unlimited, or write a LIMIT.", tell);
   return conclude(job.run(narrator, true));
 }
 

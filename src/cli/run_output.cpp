@@ -1,5 +1,6 @@
 #include "cli/run_output.h"
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 
 namespace querent::cli {
@@ -24,12 +25,26 @@ Result<> Narrator::row(std::span<const Cell> cells) {
 Result<> Narrator::end(const ResultSummary& summary) {
   TRY(sink_.end(summary));
   if (summary.truncated) {
-    tell(fmt::format("The first {}; there are more. {}", count(rows_, "row"),
+    say_(fmt::format("The first {}; there are more. {}", count(rows_, "row"),
                      rows_ < app::kRowCap ? way_to_more_ : "`querent export` gives them all."));
   } else if (talkative_) {
-    tell(summary.affected_rows ? "Done, " + count(*summary.affected_rows, "row") + " affected" : count(rows_, "row"));
+    say_(summary.affected_rows ? "Done, " + count(*summary.affected_rows, "row") + " affected" : count(rows_, "row"));
   }
   return {};
+}
+
+app::RunOutcome run_asking_first(app::App& app, const app::DatabasePtr& database, app::EditorRequest request,
+                                 RowSink& sink, bool may_ask) {
+  app::RunOutcome outcome = app.editor.run(Context::caller(), database, request, sink);
+  if (!outcome.error || outcome.error->code != Errc::confirmation_required) return outcome;
+  const std::optional<bool> agreed =
+      may_ask && outcome.statements_run == 0 ? confirm(located_error(outcome).message + "\nRun it?") : std::nullopt;
+  if (agreed == true) {
+    request.confirmed = true;
+    return app.editor.run(Context::caller(), database, request, sink);
+  }
+  outcome.error->message = agreed ? "nothing was run" : outcome.error->message + ". Pass --yes to run it";
+  return outcome;
 }
 
 Error located_error(const app::RunOutcome& outcome) {

@@ -81,8 +81,8 @@ void ProgressLine::clear() {
   if (std::exchange(updates_, 0) > 0) write_error_stream("\r\x1b[K");
 }
 
-bool confirm(std::string_view question) {
-  if (!is_terminal(STDIN_FILENO) || !is_terminal(STDERR_FILENO)) return false;
+std::optional<bool> confirm(std::string_view question) {
+  if (!is_terminal(STDIN_FILENO) || !is_terminal(STDERR_FILENO)) return std::nullopt;
   const ExitOnInterrupt waiting;
   write_error_stream(printable(question, true) + " [y/N] ");
   std::string answer;

@@ -48,8 +48,8 @@ class ProgressLine {
   size_t updates_ = 0;
 };
 
-/// Asks on the terminal. False where there is none.
-bool confirm(std::string_view question);
+/// Asks on the terminal. Absent where there is none.
+std::optional<bool> confirm(std::string_view question);
 
 /// A whole text file, or standard input for "-".
 Result<std::string> read_input(const std::string& path);
