@@ -8,6 +8,9 @@
 
 namespace querent::catalog {
 
+/// Columns and keys in one statement, well above what any engine allows in a table.
+inline constexpr size_t kMaxTableChanges = 5000;
+
 /// The column of that name in any letter case, or null.
 const Column* find_column(const Table& table, std::string_view name);
 

@@ -85,6 +85,8 @@ struct Expr {
   /// Written in a syntax of its own, so that `args` do not count as arguments.
   bool special = false;
   int height = 1;
+  /// Its place among its tree's expressions.
+  size_t id = 0;
 };
 
 enum class SourceKind { table, derived, function, join };

@@ -10,6 +10,7 @@ Level below(Level level) { return static_cast<Level>(static_cast<int>(level) - 1
 
 Expr* Parser::node(ExprKind kind, size_t start, std::vector<Expr*> args) {
   Expr& expr = tree_.exprs.emplace_back();
+  expr.id = tree_.exprs.size() - 1;
   expr.kind = kind;
   expr.span.offset = start;
   expr.args = std::move(args);

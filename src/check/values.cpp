@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include "base/text.h"
+#include "check/binder.h"
+#include "sql/lexer.h"
+#include "sql/quote.h"
+#include "sql/words.h"
+
+namespace querent::check {
+namespace {
+
+using sql::ExprKind;
+
+std::vector<std::string> enum_values(const catalog::Column& column, const sql::Dialect& dialect) {
+  std::vector<std::string> values = column.labels;
+  if (!iequals(std::string_view(column.type).substr(0, 5), "enum(")) return values;
+  sql::Lexer lexer(column.type, dialect);
+  for (sql::Token token = lexer.next(); token.kind != sql::TokenKind::end; token = lexer.next()) {
+    if (token.kind == sql::TokenKind::string) values.push_back(unquote(token, dialect));
+  }
+  return values;
+}
+
+/// Whether MySQL is sure not to read the text as a date. It takes many spellings, so odd ones pass.
+bool is_no_date(std::string_view text, bool zeros_allowed) {
+  text = trim(text);
+  std::vector<std::string_view> parts;
+  for (size_t start = 0; start < text.size() && parts.size() < 3;) {
+    const size_t end = std::min(text.find_first_not_of("0123456789", start), text.size());
+    if (end == start) break;
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  if (parts.size() == 1 && parts[0].size() > 4) {
+    const std::string_view digits = parts[0];
+    const size_t year = digits.size() == 8 || digits.size() >= 14 ? 4 : 2;
+    parts = {digits.substr(0, year), digits.substr(year, 2), digits.substr(year + 2, 2)};
+  }
+  if (parts.size() < 3) return true;
+  const auto number = [&](size_t i) { return parse_number<uint16_t>(parts[i]).value_or(UINT16_MAX); };
+  if (number(0) > 9999 || number(1) > 12 || number(2) > 31) return true;
+  if (number(1) == 0 || number(2) == 0) return !zeros_allowed;
+  return !std::chrono::year_month_day(std::chrono::year(number(0)), std::chrono::month(number(1)),
+                                      std::chrono::day(number(2)))
+              .ok();
+}
+
+std::string_view base_type(const catalog::Column& column) {
+  return std::string_view(column.type).substr(0, column.type.find_first_of("( "));
+}
+
+}  // namespace
+
+void Binder::check_compared(const Expr& comparison, const Expr& subject, const Expr& value) {
+  const std::string_view sign = comparison.name.text;
+  if (value.kind == ExprKind::null && sql::among(sign, "= <> != ==")) {
+    warn("null-comparison",
+         {comparison.name.span.offset,
+          std::max(value.span.end(), comparison.name.span.end()) - comparison.name.span.offset},
+         fmt::format("'{} NULL' is never true", sign), {sign.front() == '=' ? "IS NULL" : "IS NOT NULL"});
+  }
+  if (value.kind == ExprKind::null && sign == "not in")
+    warn("null-comparison", value.span, "NOT IN is never true when its list holds NULL");
+  const Field* field = meanings_[subject.id].field;
+  if (value.kind != ExprKind::string || field == nullptr || field->column == nullptr) return;
+  if (comparison.kind == ExprKind::in || sql::among(sign, "= <> != <=>")) check_enum(*field->column, value);
+  const std::string& mode = schema_.catalog().server().sql_mode;
+  if (dialect_.mysql_since(80016) && comparison.args.size() == 2 &&
+      sql::among(base_type(*field->column), "date datetime timestamp") &&
+      mode.find("ALLOW_INVALID_DATES") == std::string::npos &&
+      is_no_date(value.name.text, mode.find("NO_ZERO_") == std::string::npos)) {
+    report(kind::kInvalid, value.span, value.name.text,
+           fmt::format("'{}' is not a date, and '{}' is a {} column", value.name.text, field->name,
+                       base_type(*field->column)));
+  }
+}
+
+void Binder::check_stored(const catalog::Column* column, const Expr& value) {
+  if (column == nullptr) return;
+  if (value.kind == ExprKind::string) check_enum(*column, value);
+  if (column->generated && value.kind != ExprKind::default_value && !dialect_.mariadb)
+    invalid(value.span, fmt::format("'{}' is a generated column, and takes no value", column->name));
+}
+
+void Binder::check_enum(const catalog::Column& column, const Expr& value) {
+  const std::vector<std::string> values = enum_values(column, dialect_);
+  const auto is_value = [&](const std::string& known) { return same_column(known, value.name.text); };
+  if (values.empty() || std::ranges::any_of(values, is_value) || report_.warnings.size() >= kMaxFindings) return;
+  std::vector<std::string> suggestions = nearest(value.name.text, {values.begin(), values.end()});
+  for (std::string& suggestion : suggestions) suggestion = sql::quote_text(suggestion, schema_.catalog().server());
+  constexpr size_t kShownBytes = 200;
+  std::string message = fmt::format("'{}' is not a value of '{}', which has {}", value.name.text, column.name,
+                                    shorten(join(values, ", "), kShownBytes));
+  add(dialect_.postgres ? report_.findings : report_.warnings, dialect_.postgres ? kind::kInvalid : "enum-value",
+      value.span, value.name.text, std::move(message), std::move(suggestions));
+}
+
+void Binder::check_literal(const Expr& literal, const Block& block) {
+  if (dialect_.mysql && sql::among(literal.table.text, "date timestamp") && !literal.table.empty() &&
+      is_no_date(literal.name.text, dialect_.mariadb)) {
+    invalid(literal.span, fmt::format("'{}' is not a date", literal.name.text));
+  }
+  if (literal.name.quote != '"') return;
+  for (const Field* field : block.rows.fields) {
+    if (!same_column(field->name, literal.name.text)) continue;
+    warn("quoted-string", literal.span,
+         fmt::format("\"{}\" is a string, not the column of that name", literal.name.text),
+         {sql::quote_name(field->name, schema_.catalog().server())});
+  }
+}
+
+/// Warns of a table that no condition ties to those before it.
+void Binder::warn_of_cross_joins(const sql::Source& from, const Block& block) {
+  const std::vector<const Relation*>& relations = block.rows.relations;
+  if (relations.size() < 2 || !report_.findings.empty() || block.rows.open()) return;
+  std::vector<size_t> group(relations.size());
+  std::iota(group.begin(), group.end(), 0);
+  const auto tie = [&](size_t a, size_t b) { std::ranges::replace(group, size_t{group[a]}, size_t{group[b]}); };
+  const auto place_of = [&](const Relation* relation) {
+    return static_cast<size_t>(std::ranges::find(relations, relation) - relations.begin());
+  };
+
+  size_t place = relations.size();
+  for (const sql::Source* join = &from; join->kind == sql::SourceKind::join; join = join->left) {
+    const sql::Source& right = *join->right;
+    if (right.kind == sql::SourceKind::join || --place == 0) return;
+    const bool is_meant =
+        join->natural || !join->using_columns.empty() || join->join == sql::JoinKind::cross || join->on != nullptr;
+    // A subquery is often joined for its one row.
+    if (is_meant || relations[place]->table == nullptr) tie(place, place - 1);
+  }
+  if (relations.front()->table == nullptr) tie(0, 1);
+  const Expr* where = block.select->where;
+  if (where != nullptr) {
+    const std::vector<Expr*> parts =
+        where->kind == ExprKind::conjunction ? where->args : std::vector{block.select->where};
+    auto part = parts.begin();
+    std::optional<size_t> first;
+    for (const Use& use : std::span(uses_).subspan(block.first_use)) {
+      if (use.block != &block || use.clause != Clause::where) continue;
+      for (; part + 1 != parts.end() && (*part)->span.end() < use.expr->span.end(); ++part) first.reset();
+      const size_t own = place_of(use.field->relation);
+      if (own < relations.size()) tie(own, *(first = first.value_or(own)));
+    }
+  }
+  for (size_t i = 1; i < relations.size(); ++i) {
+    if (group[i] == group.front()) continue;
+    warn("cross-join", relations[i]->span,
+         fmt::format("No condition joins '{}' to the other tables, so every row pairs with every row",
+                     relations[i]->name));
+    tie(i, 0);
+  }
+}
+
+}  // namespace querent::check
