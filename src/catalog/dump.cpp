@@ -57,7 +57,7 @@ class DumpReader {
       }
     }
     if (tables_.empty())
-      return fail(Errc::usage, "The dump defines no table{}{}", gaps_.empty() ? "" : ". ",
+      return fail(Errc::usage, "the dump defines no table{}{}", gaps_.empty() ? "" : ". ",
                   gaps_.empty() ? "" : gaps_.front());
     return Catalog(finish());
   }
