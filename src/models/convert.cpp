@@ -61,6 +61,11 @@ constexpr auto kFactors = std::to_array<Renaming>({
     {"logits_scaling", "logit_scale"},
 });
 
+/// Ollama and llama.cpp know BERT's marks by different names, one of them misspelt.
+constexpr auto kBertMarks = std::to_array<Renaming>({
+    {"[CLS]", "bos"}, {"[CLS]", "cls"}, {"[SEP]", "eos"}, {"[SEP]", "seperator"}, {"[UNK]", "unknown"},
+});
+
 enum TokenType : int32_t { kNormal = 1, kControl = 3 };
 constexpr uint64_t kWideLayer = 2048;
 constexpr uint32_t kMeanPooling = 1;
@@ -116,6 +121,10 @@ void describe_vocabulary(const json::value& config, const json::value& tokenizer
   }
   for (const auto& added : items_of(member(tokenizer, "added_tokens"))) {
     place(whole(member(added, "id")), std::string(text_of(member(added, "content"))), kControl);
+  }
+  for (const auto& [mark, role] : kBertMarks) {
+    const auto& id = member(member(member(tokenizer, "model"), "vocab"), mark);
+    if (bert && id.is_number()) out.set(fmt::format("tokenizer.ggml.{}_token_id", role), whole(id));
   }
   out.set("tokenizer.ggml.model", bert ? "bert" : "gpt2");
   out.set("tokenizer.ggml.tokens", tokens);

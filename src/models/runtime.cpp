@@ -111,7 +111,7 @@ Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& g
   const std::map<std::string, std::string> environment{{"OLLAMA_HOST", settings.url},
                                                        {"OLLAMA_MODELS", TRY(cache_folder("ollama"))},
                                                        {"OLLAMA_KEEP_ALIVE", "-1"},
-                                                       {"OLLAMA_NO_CLOUD", "1"}};
+                                                       {"OLLAMA_NOPRUNE", "1"}, {"OLLAMA_NO_CLOUD", "1"}};
   auto process = TRY(start_server({program, "serve"}, environment, settings.url + "/api/version", stop));
   if (!fetch_json({.url = settings.url + "/api/show", .body = to_text(json::object{{"model", settings.model}})},
                   stop)) {
