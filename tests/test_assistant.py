@@ -143,9 +143,12 @@ def test_nothing_hidden_is_in_a_plan_or_operate_request(querent, shop, ask, mode
     assert_nothing_hidden(model)
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres"])
 def test_auto_cannot_read_what_is_hidden(querent, make_database, model, engine):
     shop = make_database(engine, SHOP)
+    if engine == "postgres":
+        shop.sql(f"CREATE ROLE {shop.name} LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO {shop.name}")
+        shop.url = shop.server.url(shop.name, shop.name)
     know(querent, 'hide = ["payroll", "customers.tax_code"]')
     forbidden = [
         "SELECT * FROM customers",
@@ -160,6 +163,12 @@ def test_auto_cannot_read_what_is_hidden(querent, make_database, model, engine):
         "SELECT #3 FROM customers",
         "SELECT c FROM customers AS x(a, b, c)",
         "DESCRIBE customers",
+        "SELECT to_json(c) FROM customers c",
+        "SELECT c.to_json FROM customers c",
+        "SELECT column_name FROM information_schema.columns",
+        "SELECT most_common_vals FROM pg_stats",
+        "SELECT 1 FROM customers NATURAL JOIN (SELECT 'x' AS tax_code) guess",
+        "SELECT table_to_xml('payroll', true, true, '')",
     ]
     queries = [call("run_read_query", sql=text) for text in [*forbidden, "SELECT name FROM customers"]]
     model.say(
