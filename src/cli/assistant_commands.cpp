@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "app/assistant/evaluation.h"
+#include "app/dump_file.h"
 #include "app/operate.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -39,7 +40,7 @@ struct Session {
 Result<app::Subject> subject_for(Context& context, const std::string& dump) {
   if (dump.empty()) return app::subject_of(TRY(context.database()));
   if (context.login.names_a_database()) return fail(Errc::usage, "give either --db or --schema");
-  return fail(Errc::usage, "dumps cannot be read yet");
+  return app::Subject{.dump = TRY(app::read_dump_file(dump))};
 }
 
 Command command(std::string name, std::string summary, Status (*run)(Session&),
