@@ -32,7 +32,7 @@ void Binder::bind_call(const Expr& call, Block& block) {
   } else if (is_aggregate) {
     bind_aggregate(call, block);
   } else {
-    if (call.schema.empty() && sql::is_window_function(name, dialect_) && !call.special &&
+    if (call.schema.empty() && sql::is_window_function(name, dialect_) && (!call.special || dialect_.mariadb) &&
         !(dialect_.mariadb && iequals(name, "last_value"))) {
       report(kind::kInvalid, call.name.span, name, fmt::format("{} needs an OVER clause", upper(name)));
     }
@@ -63,7 +63,7 @@ bool Binder::resolve_function(const Expr& call) {
   const bool is_own = call.schema.empty() || !dialect_.mysql;
   if (const auto arity = is_own ? sql::builtin_function(name, dialect_) : std::nullopt;
       arity && !(dialect_.sqlite && lacks_function(name))) {
-    if (!call.special && !call.starred) check_arguments(call, arity->least, arity->most);
+    if (!call.special && !(call.starred && iequals(name, "count"))) check_arguments(call, arity->least, arity->most);
     const bool takes_pairs =
         dialect_.mysql &&
         sql::among(name, "json_object json_set json_insert json_replace json_array_append json_array_insert");
@@ -71,7 +71,7 @@ bool Binder::resolve_function(const Expr& call) {
       invalid(call.name.span, fmt::format("{} takes its arguments in pairs", upper(name)));
     return (sql::is_builtin_aggregate(name, dialect_) &&
             !(dialect_.sqlite && call.args.size() > 1 && sql::among(name, "min max"))) ||
-           (call.special && !call.extras.empty());
+           (call.special && !call.extras.empty() && !dialect_.mysql);
   }
   std::vector<const catalog::Function*> functions = schema_.catalog().functions_named(name);
   const std::string_view place = call.schema.empty() ? schema_.current() : call.schema.text;
@@ -199,6 +199,10 @@ void Binder::bind_window_call(const Expr& call, Block& block) {
       (dialect_.mysql && name == "GROUP_CONCAT")) {
     invalid(call.name.span,
             fmt::format("{}{} cannot be a window function", name, call.distinct ? "(DISTINCT ...)" : ""));
+  }
+  if (dialect_.mariadb && sql::among(name, "rank dense_rank percent_rank cume_dist lag lead") &&
+      call.window->order_by.empty() && call.window->base.empty()) {
+    invalid(call.name.span, fmt::format("{} needs an ORDER BY in its window", name));
   }
   ++block.windows;
   ++block.open_windows;

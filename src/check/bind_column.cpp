@@ -124,7 +124,8 @@ bool Binder::bind_alias(const Expr& column, Block& owner, const Block& from) {
   if (output == nullptr) return false;
   meanings_[column.id] = {output->field, output->expr};
   const bool is_early = clause == Clause::where || clause == Clause::on || clause == Clause::group_by;
-  const bool nests = owner.open_aggregates > 0 || (dialect_.mysql && &owner != &from && clause != Clause::having);
+  const bool nests = owner.open_aggregates > 0 ||
+                     (dialect_.mysql && &owner != &from && (clause != Clause::having || from.clause != Clause::having));
   if ((output->has_aggregate && (is_early || nests)) ||
       (output->has_window && (is_early || clause == Clause::having || owner.open_aggregates > 0))) {
     report(

@@ -11,9 +11,8 @@ using sql::ExprKind;
 /// The width of a row whose columns are not known.
 constexpr int kAnyWidth = 0;
 
-bool has_limit(const sql::Query* query) {
-  while (!query->has_limit && query->operands.size() == 1) query = query->operands.front();
-  return query->has_limit;
+bool holds_limit(const sql::Query* query) {
+  return query->has_limit || std::ranges::any_of(query->operands, holds_limit);
 }
 
 }  // namespace
@@ -54,6 +53,7 @@ int Binder::bind_expression(const Expr& expr, Block& block) {
       break;
     }
     default:
+      if (expr.name.text == "cast") check_cast(expr);
       if (!dialect_.mysql && (iequals(expr.name.text, "between") || expr.name.text == "case")) {
         for (const Expr* operand : expr.args) bind_expression(*operand, block);
       } else {
@@ -90,7 +90,7 @@ void Binder::bind_comparison(const Expr& expr, Block& block) {
   }
   if (expr.query == nullptr) return;
   expect_width(expr, bind_subquery(expr, block), width);
-  if (dialect_.mysql && has_limit(expr.query)) {
+  if (dialect_.mysql && holds_limit(expr.query)) {
     report(kind::kInvalid, expr.query->span, "LIMIT",
            "A subquery of IN, ANY or ALL cannot have a LIMIT; join it as a derived table, or wrap it in (SELECT * FROM "
            "(...) AS t)");

@@ -87,7 +87,13 @@ Rowset Binder::bind_join(const sql::Source& join, Block& block) {
   if ((work_ += left.fields.size()) > kMaxColumns) throw TooManyColumns{};
   Rowset before = block.rows;
   block.rows.add(left);
+  const size_t known = block.dependencies.size();
   const Rowset right = bind_source(*join.right, block);
+  if (join.join == JoinKind::left) {
+    const auto is_lost = [](const Dependency& dependency) { return !dependency.holds_for_null_rows; };
+    block.dependencies.erase(std::remove_if(block.dependencies.begin() + known, block.dependencies.end(), is_lost),
+                             block.dependencies.end());
+  }
   if (join.natural || !join.using_columns.empty()) {
     block.rows = merge_columns(join, left, right, block);
   } else {
@@ -152,7 +158,10 @@ Rowset Binder::merge_columns(const sql::Source& join, const Rowset& left, const 
     uses_.push_back({nullptr, other, nullptr});
     if (!dialect_.mysql) continue;
     block.dependencies.push_back({{kept}, {other}});
-    if (join.join < JoinKind::left) block.dependencies.push_back({{other}, {kept}});
+    block.never_null.insert(other);
+    if (join.join >= JoinKind::left) continue;
+    block.dependencies.push_back({{other}, {kept}});
+    block.never_null.insert(kept);
   }
   merged.fields.insert(merged.fields.end(), rest.fields.begin(), rest.fields.end());
   return merged;
@@ -204,6 +213,7 @@ Relation* Binder::bind_common_table(const sql::Source& source, Block& block) {
     const bool is_inside = table.in_progress && definition.body->query != nullptr &&
                            name.span.offset >= definition.body->query->span.offset &&
                            name.span.offset < definition.body->query->span.end();
+    block.recurses |= is_inside;
     if (table.result != nullptr) {
       take_outputs(relation, *table.result, definition.column_names, block);
     } else if (is_inside && !dialect_.duckdb && !(dialect_.mariadb && definition.body->query->operands.size() > 1)) {
@@ -266,7 +276,7 @@ void Binder::take_outputs(Relation& relation, const Block& result, const std::ve
       }
       name = made_names_.emplace_back(fmt::format("{}{}1", name, dialect_.sqlite ? ':' : '_'));
     }
-    relation.fields.push_back({name, &relation});
+    relation.fields.push_back({name, &relation, nullptr, i < outputs.size() ? outputs[i].field : nullptr});
   }
   if (dialect_.mysql && fits && !result.open) learn_derived(relation, result, block);
 }

@@ -107,6 +107,10 @@ Block& Binder::bind_operands(const sql::Query& query, Block* outer) {
       for (CommonTable& table : common_tables_) {
         if (table.definition->body->query == &query) table.result = &result;
       }
+    } else if (part.recurses &&
+               (part.aggregated || (dialect_.mysql && (part.windows > 0 || !part.group_keys.empty()))) &&
+               !dialect_.duckdb) {
+      invalid(operand->span, "The recursive part of a WITH table cannot aggregate");
     } else if (!result.open && part.outputs.size() != result.outputs.size()) {
       invalid(operand->span, fmt::format("This query has {} columns, but the first of the set operation has {}",
                                          part.outputs.size(), result.outputs.size()));

@@ -1,9 +1,11 @@
 #include "check/binder.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "sql/quote.h"
+#include "sql/words.h"
 
 namespace querent::check {
 namespace {
@@ -12,6 +14,28 @@ bool same_in_any_case(std::string_view a, std::string_view b) {
   if (iequals(a, b)) return true;
   return a.size() == b.size() && std::ranges::any_of(a, [](char c) { return (c & 0x80) != 0; }) &&
          fold_case(a) == fold_case(b);
+}
+
+bool same_operation(std::string_view a, std::string_view b) {
+  constexpr std::array<std::string_view, 12> kSynonyms{"substr substring mid",
+                                                       "!= <>",
+                                                       "lower lcase",
+                                                       "upper ucase",
+                                                       "ceil ceiling",
+                                                       "pow power",
+                                                       "day dayofmonth",
+                                                       "% mod",
+                                                       "and &&",
+                                                       "char_length character_length",
+                                                       "adddate date_add",
+                                                       "subdate date_sub"};
+  return iequals(a, b) || std::ranges::any_of(kSynonyms, [&](std::string_view names) {
+           return sql::among(a, names) && sql::among(b, names);
+         });
+}
+
+bool is_applied(const sql::Expr& expr) {
+  return expr.kind == sql::ExprKind::call || expr.kind == sql::ExprKind::operation;
 }
 
 }  // namespace
@@ -76,9 +100,10 @@ bool Binder::same_expression(const Expr& a, const Expr& b) const {
   if (a.query != nullptr || b.query != nullptr || a.window != nullptr || b.window != nullptr)
     return !dialect_.mysql && iequals(text_of(a.span), text_of(b.span));
   const auto same = [this](const Expr* x, const Expr* y) { return same_expression(*x, *y); };
-  return a.kind == b.kind && a.distinct == b.distinct && iequals(a.name.text, b.name.text) &&
-         iequals(a.table.text, b.table.text) && (a.kind != sql::ExprKind::string || a.name.text == b.name.text) &&
-         std::ranges::equal(a.args, b.args, same) && std::ranges::equal(a.extras, b.extras, same);
+  return (a.kind == b.kind || (is_applied(a) && is_applied(b))) && a.distinct == b.distinct &&
+         same_operation(a.name.text, b.name.text) && iequals(a.table.text, b.table.text) &&
+         (a.kind != sql::ExprKind::string || a.name.text == b.name.text) && std::ranges::equal(a.args, b.args, same) &&
+         std::ranges::equal(a.extras, b.extras, same);
 }
 
 bool Binder::same_output(const Output& a, const Output& b) const {

@@ -141,9 +141,11 @@ class Binder {
   void check_distinct_order(const Block& block, std::span<Expr* const> order_by);
 
   // values.cpp
+  bool is_date(const Expr& expr) const;
   void check_compared(const Expr& comparison, const Expr& subject, const Expr& value);
   void check_stored(const catalog::Column* column, const Expr& value);
   void check_enum(const catalog::Column& column, const Expr& value);
+  void check_cast(const Expr& cast);
   void check_literal(const Expr& literal, const Block& block);
   void warn_of_cross_joins(const sql::Source& from, const Block& block);
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "check/binder.h"
+#include "sql/words.h"
 
 namespace querent::check {
 namespace {
@@ -13,30 +14,34 @@ bool contains(sql::Span whole, sql::Span part) { return part.offset >= whole.off
 
 bool is_in(const Rowset& rows, const Field* field) { return std::ranges::count(rows.relations, field->relation) > 0; }
 
+void learn_each_fixes_all(const std::vector<const Field*>& fields, Block& block) {
+  if (fields.empty()) return;
+  for (const Field* field : fields) block.dependencies.push_back({{field}, {fields.front()}});
+  block.dependencies.push_back({{fields.front()}, fields});
+}
+
 }  // namespace
 
 void Binder::learn_keys(const Relation& relation, Block& block) {
   if (!dialect_.only_full_group_by || dialect_.mariadb || dialect_.duckdb) return;
   const std::vector<const Field*> all = rows_of(relation).fields;
+  // The expressions behind a view or a generated column are not known, so the query has the benefit of the doubt.
   for (const Field* field : all) {
-    // The expressions behind a view or a generated column are not known, so the doubt goes to the query.
-    if (dialect_.mysql && relation.table->kind == catalog::TableKind::view)
-      block.dependencies.push_back({{field}, {all.front()}});
-    for (const Field* other : field->column->generated&& dialect_.mysql ? all : std::vector<const Field*>())
-      block.dependencies.push_back({{other}, {field}});
+    if (!dialect_.mysql || !field->column->generated) continue;
+    for (const Field* other : all) block.dependencies.push_back({{other}, {field}});
   }
-  if (dialect_.mysql && relation.table->kind == catalog::TableKind::view && !all.empty())
-    block.dependencies.push_back({{all.front()}, all});
+  if (dialect_.mysql && relation.table->kind == catalog::TableKind::view) learn_each_fixes_all(all, block);
   std::vector<const Field*> primary;
   std::ranges::copy_if(all, std::back_inserter(primary), [](const Field* field) { return field->column->primary_key; });
   if (!primary.empty()) block.dependencies.push_back({std::move(primary), all});
   for (const catalog::Index& index : relation.table->indexes) {
     if (!dialect_.mysql || !index.unique || index.primary) continue;
     std::vector<const Field*> key;
-    std::ranges::copy_if(all, std::back_inserter(key), [&](const Field* field) {
-      return !field->column->nullable && std::ranges::count(index.columns, field->name) > 0;
-    });
-    if (key.size() == index.columns.size()) block.dependencies.push_back({std::move(key), all});
+    std::ranges::copy_if(all, std::back_inserter(key),
+                         [&](const Field* field) { return std::ranges::count(index.columns, field->name) > 0; });
+    if (key.size() != index.columns.size()) continue;
+    Dependency& dependency = block.dependencies.emplace_back(Dependency{key, all, key});
+    std::erase_if(dependency.nullable, [](const Field* field) { return !field->column->nullable; });
   }
 }
 
@@ -44,6 +49,7 @@ void Binder::learn_keys(const Relation& relation, Block& block) {
 void Binder::learn_derived(const Relation& relation, const Block& result, Block& block) {
   if (!dialect_.only_full_group_by || dialect_.mariadb || result.select == nullptr || result.select->rollup) return;
   block.dependencies.insert(block.dependencies.end(), result.dependencies.begin(), result.dependencies.end());
+  block.never_null.insert(result.never_null.begin(), result.never_null.end());
   Dependency groups{{}, rows_of(relation).fields};
   size_t keys_found = 0;
   for (const Output& key : result.group_keys) {
@@ -53,8 +59,13 @@ void Binder::learn_derived(const Relation& relation, const Block& result, Block&
     groups.from.push_back(key.field != nullptr ? key.field : &relation.fields[output - result.outputs.begin()]);
     ++keys_found;
   }
-  if (keys_found == result.group_keys.size() && (keys_found > 0 || result.aggregated))
+  if (result.aggregated && result.group_keys.empty()) {
+    learn_each_fixes_all(groups.to, block);
+  } else if (keys_found > 0 && keys_found == result.group_keys.size()) {
+    groups.holds_for_null_rows = std::ranges::any_of(
+        groups.from, [&](const Field* key) { return key->column == nullptr || !key->column->nullable; });
     block.dependencies.push_back(std::move(groups));
+  }
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const Output& output = result.outputs[i];
     const Field* field = &relation.fields[i];
@@ -86,7 +97,7 @@ void Binder::learn_equalities(const Expr* condition, Block& block, const Rowset*
     const Field* target = meanings_[column.id].field;
     const Field* source = meanings_[known.id].field;
     if (target == nullptr || (nullable_side != nullptr && !is_in(*nullable_side, target))) return;
-    if (source == nullptr && reads_own_column(known)) return;
+    if (known.query != nullptr || (source == nullptr && reads_own_column(known))) return;
     Dependency& dependency = block.dependencies.emplace_back(Dependency{other_side, {target}});
     if (reads_own_column(known)) dependency.from.push_back(source);
   };
@@ -95,6 +106,14 @@ void Binder::learn_equalities(const Expr* condition, Block& block, const Rowset*
     const Expr& part = *parts.back();
     parts.pop_back();
     if (part.kind == ExprKind::conjunction) parts.insert(parts.end(), part.args.begin(), part.args.end());
+    const bool rejects_null = (part.kind == ExprKind::comparison && part.name.text != "<=>") ||
+                              part.name.text == "is not null" || part.kind == ExprKind::in ||
+                              sql::among(part.name.text, "like between");
+    for (const Expr* operand : part.args) {
+      const Field* field = meanings_[operand->id].field;
+      if (rejects_null && field != nullptr && (nullable_side == nullptr || is_in(*nullable_side, field)))
+        block.never_null.insert(field);
+    }
     if (part.args.size() != 2 || (part.name.text != "=" && part.name.text != "in")) continue;
     const Expr& left = *part.args.front();
     const Expr& right = *part.args.back();
@@ -120,7 +139,9 @@ std::unordered_set<const Field*> Binder::determined_fields(const Block& block) c
   std::vector<size_t> missing;
   for (const Dependency& dependency : block.dependencies) {
     for (const Field* field : dependency.from) waiting.emplace(field, missing.size());
-    missing.push_back(dependency.from.size());
+    const bool holds =
+        std::ranges::all_of(dependency.nullable, [&](const Field* field) { return block.never_null.contains(field); });
+    missing.push_back(dependency.from.size() + (holds ? 0 : 1));
     if (dependency.from.empty()) std::ranges::for_each(dependency.to, learn);
   }
   while (!fresh.empty()) {
@@ -149,7 +170,8 @@ bool Binder::is_within(const Expr& whole, const Expr& column, const std::vector<
 void Binder::check_grouping(Block& block) {
   const sql::Select& select = *block.select;
   const bool has_keys = !select.group_by.empty() || select.rollup;
-  if (dialect_.sqlite && select.having != nullptr && !has_keys && !block.aggregated)
+  if (dialect_.sqlite && select.having != nullptr && !has_keys &&
+      std::ranges::none_of(block.outputs, &Output::has_aggregate))
     report(kind::kGrouping, select.having->span, "HAVING", "HAVING needs GROUP BY or an aggregate in the select list");
   const bool groups = has_keys || block.aggregated || (select.having != nullptr && dialect_.postgres_like);
   if (!groups || !dialect_.only_full_group_by || select.group_by_all) return;
@@ -183,12 +205,16 @@ void Binder::check_distinct_order(const Block& block, std::span<Expr* const> ord
   if (block.open || !report_.findings.empty() ||
       !(dialect_.postgres || (dialect_.mysql_since(0) && dialect_.only_full_group_by)))
     return;
-  if (dialect_.mysql && block.aggregated && block.group_keys.empty()) return;
+  // MySQL drops a DISTINCT that the grouping has made idle.
+  const auto is_selected = [&](const Output& key) {
+    return std::ranges::any_of(block.outputs, [&](const Output& output) { return same_output(key, output); });
+  };
+  if (dialect_.mysql && (block.aggregated || !block.group_keys.empty()) &&
+      std::ranges::all_of(block.group_keys, is_selected))
+    return;
   for (const Expr* key : order_by) {
     const Output sorted{{}, key, meanings_[key->id].field};
-    if (meanings_[key->id].item != nullptr ||
-        std::ranges::any_of(block.outputs, [&](const Output& output) { return same_output(sorted, output); }))
-      continue;
+    if (meanings_[key->id].item != nullptr || is_selected(sorted)) continue;
     const auto is_unselected = [&](const Use& use) {
       return use.block == &block && use.item == key &&
              std::ranges::count(block.outputs, use.field, &Output::field) == 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "catalog/catalog.h"
@@ -17,6 +18,8 @@ struct Field {
   const Relation* relation = nullptr;
   /// Null unless it is a column of a table or view.
   const catalog::Column* column = nullptr;
+  /// The column that a derived table passes on as it is.
+  const Field* origin = nullptr;
 };
 
 /// A table, view, derived table or table function under the name that a query knows it by.
@@ -58,6 +61,10 @@ struct Output {
 struct Dependency {
   std::vector<const Field*> from;
   std::vector<const Field*> to;
+  /// It holds only where the query rules out NULL in these.
+  std::vector<const Field*> nullable;
+  /// It survives the rows of NULLs that an outer join adds.
+  bool holds_for_null_rows = true;
 };
 
 enum class Clause { from, on, where, group_by, select, window, having, order_by, other };
@@ -72,8 +79,12 @@ struct Block {
   /// A star over an open relation leaves the outputs unknown.
   bool open = false;
   bool in_exists = false;
+  /// It reads the WITH table that it is part of.
+  bool recurses = false;
   std::vector<Output> group_keys;
   std::vector<Dependency> dependencies;
+  /// The columns that its conditions keep NULL out of.
+  std::unordered_set<const Field*> never_null;
   /// Where this block's uses start in the binder's list.
   size_t first_use = 0;
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <numeric>
 
@@ -53,6 +54,18 @@ std::string_view base_type(const catalog::Column& column) {
 
 }  // namespace
 
+bool Binder::is_date(const Expr& expr) const {
+  constexpr std::string_view kTypes = "date datetime timestamp";
+  if (const Field* field = meanings_[expr.id].field) {
+    while (field->origin != nullptr) field = field->origin;
+    return field->column != nullptr && sql::among(base_type(*field->column), kTypes);
+  }
+  if (expr.kind == ExprKind::operation) return expr.name.text == "cast" && sql::among(expr.table.text, kTypes);
+  if (expr.kind != ExprKind::call) return false;
+  if (sql::among(expr.name.text, "min max")) return expr.args.size() == 1 && is_date(*expr.args.front());
+  return sql::among(expr.name.text, "date timestamp last_day curdate now");
+}
+
 void Binder::check_compared(const Expr& comparison, const Expr& subject, const Expr& value) {
   const std::string_view sign = comparison.name.text;
   if (value.kind == ExprKind::null && sql::among(sign, "= <> != ==")) {
@@ -64,16 +77,16 @@ void Binder::check_compared(const Expr& comparison, const Expr& subject, const E
   if (value.kind == ExprKind::null && sign == "not in")
     warn("null-comparison", value.span, "NOT IN is never true when its list holds NULL");
   const Field* field = meanings_[subject.id].field;
-  if (value.kind != ExprKind::string || field == nullptr || field->column == nullptr) return;
-  if (comparison.kind == ExprKind::in || sql::among(sign, "= <> != <=>")) check_enum(*field->column, value);
+  if (value.kind != ExprKind::string) return;
+  if (field != nullptr && field->column != nullptr &&
+      (comparison.kind == ExprKind::in || sql::among(sign, "= <> != <=>")))
+    check_enum(*field->column, value);
   const std::string& mode = schema_.catalog().server().sql_mode;
-  if (dialect_.mysql_since(80016) && comparison.args.size() == 2 &&
-      sql::among(base_type(*field->column), "date datetime timestamp") &&
+  if (dialect_.mysql_since(80016) && comparison.args.size() == 2 && is_date(subject) &&
       mode.find("ALLOW_INVALID_DATES") == std::string::npos &&
       is_no_date(value.name.text, mode.find("NO_ZERO_") == std::string::npos)) {
     report(kind::kInvalid, value.span, value.name.text,
-           fmt::format("'{}' is not a date, and '{}' is a {} column", value.name.text, field->name,
-                       base_type(*field->column)));
+           fmt::format("'{}' is not a date, so it cannot be compared with {}", value.name.text, text_of(subject.span)));
   }
 }
 
@@ -95,6 +108,21 @@ void Binder::check_enum(const catalog::Column& column, const Expr& value) {
                                     shorten(join(values, ", "), kShownBytes));
   add(dialect_.postgres ? report_.findings : report_.warnings, dialect_.postgres ? kind::kInvalid : "enum-value",
       value.span, value.name.text, std::move(message), std::move(suggestions));
+}
+
+void Binder::check_cast(const Expr& cast) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kForeignTypes{
+      {{"signed unsigned tinyint mediumint", "integer"},
+       {"datetime", "timestamp"},
+       {"double", "double precision"},
+       {"number", "numeric"},
+       {"string nvarchar varchar2 longtext", "text"}}};
+  const std::string_view type = cast.table.text;
+  for (const auto& [foreign, own] : kForeignTypes) {
+    if (dialect_.postgres && sql::among(type, foreign))
+      report(kind::kInvalid, cast.table.span, type, fmt::format("PostgreSQL has no type '{}'", type),
+             {std::string(own)});
+  }
 }
 
 void Binder::check_literal(const Expr& literal, const Block& block) {

@@ -79,6 +79,7 @@ struct Expr {
   std::vector<Expr*> extras;
   Query* query = nullptr;
   Window* window = nullptr;
+  /// A call with DISTINCT, or a predicate with NOT.
   bool distinct = false;
   /// COUNT(*), or a star that EXCLUDE or the like has changed.
   bool starred = false;

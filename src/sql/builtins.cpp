@@ -68,6 +68,7 @@ constexpr std::string_view kMysql =
 constexpr std::string_view kMysql57 = "decode:2 des_decrypt:1-2 des_encrypt:1-2 encode:2 encrypt:1-2 password:1";
 
 constexpr std::string_view kMariadb =
+    "lag:1-2 lead:1-2 "
     "add_months:2 aes_decrypt:2 aes_encrypt:2 area:1 asbinary:1 astext:1 aswkb:1 aswkt:1 binlog_gtid_pos:2 buffer:2 "
     "centroid:1 chr:1 column_add:3+ column_check:1 column_create:2+ column_delete:2+ column_exists:2 column_get:2 "
     "column_json:1 column_list:1 concat_operator_oracle:1+ contains:2 convexhull:1 crc32:1-2 crc32c:1-2 crosses:2 "

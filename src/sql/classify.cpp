@@ -173,8 +173,7 @@ void judge_setting(Classification& result, const std::vector<Token>& tokens, con
     if ((leads && token.is_any("global persist persist_only")) ||
         (leads && (text.starts_with("@@global.") || text.starts_with("@@persist")))) {
       raise(result, Effect::write, "it changes a setting of the server");
-    } else if (dialect.mysql &&
-               ((leads && token.is_any("password default resource statement")) || token.is_any("not"))) {
+    } else if (dialect.mysql && ((leads && token.is_any("password default resource statement")) || token.is("not"))) {
       raise(result, Effect::write, "it changes an account or runs another statement");
     } else if (dialect.duckdb && sets && leads &&
                !token.is_any("variable session local schema search_path timezone time")) {
@@ -222,7 +221,7 @@ void judge_other(Classification& result, std::string_view text, const Statement&
     judge_pragma(result, tokens);
     result.lifts_read_only = result.effect == Effect::write;
   } else if ((verb.is("start") && !second.is("transaction")) || (verb.is("reset") && dialect.mysql) ||
-             second.is("prepared") || verb.is("explain")) {
+             second.is("prepared")) {
     raise(result, Effect::write, "it acts on the server");
   } else {
     judge_setting(result, tokens, dialect);

@@ -101,7 +101,9 @@ bool Parser::mysql_arguments(Expr& call) {
       if (accept("as")) column_type();
     });
   } else if (iequals(function, "json_value") && !dialect_.mariadb) {
-    call.args = expressions();
+    add();
+    expect(",");
+    add();
     if (accept("returning")) cast_type();
     while (accept_any("null error") || (accept("default") && expression() != nullptr)) {
       expect("on");
@@ -151,7 +153,7 @@ void Parser::arguments(Expr& call) {
   if (dialect_.duckdb && peek(1).is("nulls") && accept_any("ignore respect")) take();
   if (at("order") && (lists || dialect_.postgres_like || (dialect_.sqlite && dialect_.version >= 34400)))
     call.extras = order_by();
-  if (lists && accept("separator")) take();
+  if (lists && accept("separator")) expect(TokenKind::string, "a string");
   if (lists && dialect_.mariadb) {
     Query bounds;
     limit(bounds);
@@ -200,7 +202,7 @@ Expr* Parser::cast() {
   reject_blank(function, peek(), dialect_);
   expect("(");
   Expr* value = expression();
-  std::string_view type;
+  Name type;
   if (!iequals(function.text, "convert")) {
     if (dialect_.mysql_since(80022) && accept("at", "time", "zone")) {
       accept("interval");
@@ -209,14 +211,14 @@ Expr* Parser::cast() {
     expect("as");
     type = cast_type();
   } else if (accept("using")) {
-    type = at("binary") ? take().text : name_or_string().text;
+    type = at("binary") ? any_name() : name_or_string();
   } else {
     expect(",");
     type = cast_type();
   }
   expect(")");
   Expr* expr = operation("cast", function.span.offset, {value});
-  expr->table.text = type;
+  expr->table = type;
   return expr;
 }
 

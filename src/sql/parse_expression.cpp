@@ -254,7 +254,7 @@ Expr* Parser::postfix(Expr* left) {
   std::vector<Expr*> args{left};
   Name detail;
   if (sign.is("::")) {
-    detail.text = cast_type();
+    detail = cast_type();
   } else if (sign.is("collate")) {
     do {
       detail = at("binary") || at("default") ? any_name() : name_or_string();

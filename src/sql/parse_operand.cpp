@@ -58,9 +58,14 @@ Expr* Parser::literal(ExprKind kind) {
            (dialect_.postgres_like &&
             text_.substr(last_end(), peek().offset - last_end()).find('\n') != std::string_view::npos);
   };
-  while (kind == ExprKind::string && continues()) take();
+  Name value = name_of(token);
+  if (kind == ExprKind::string && continues()) {
+    std::string& joined = tree_.texts.emplace_back(value.text);
+    while (continues()) joined += unquote(take(), dialect_);
+    value.text = joined;
+  }
   Expr* expr = node(kind, token.offset);
-  expr->name = name_of(token);
+  expr->name = value;
   return expr;
 }
 

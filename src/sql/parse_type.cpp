@@ -3,14 +3,14 @@
 
 namespace querent::sql {
 
-std::string_view Parser::cast_type() {
+Name Parser::cast_type() {
   const size_t start = peek().offset;
   if (dialect_.mysql) {
     mysql_cast_type();
   } else {
     standard_type();
   }
-  return text_.substr(start, since(start).length);
+  return {text_.substr(start, since(start).length), since(start)};
 }
 
 void Parser::mysql_cast_type() {

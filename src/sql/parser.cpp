@@ -7,6 +7,11 @@ namespace {
 
 constexpr size_t kShownBytes = 40;
 
+/// The marks of DuckDB's own syntax, which is covered only in its common forms.
+constexpr std::string_view kDuckdbExtensions =
+    "pivot unpivot pivot_wider pivot_longer summarize describe show at [ { # : -> => := ! ** columns exclude rename "
+    "sample tablesample key export_state lambda struct map similar glob merge";
+
 Span span_of(const Token& token) { return {token.offset, token.text.size()}; }
 
 }  // namespace
@@ -24,7 +29,8 @@ Tree parse(std::string_view text, const Dialect& dialect) {
 const Statement* Parser::whole_text() {
   read_tokens();
   if (at_end()) reject(span_of(peek()), "There is no statement");
-  uncertain_ = dialect_.duckdb;
+  uncertain_ = dialect_.duckdb &&
+               std::ranges::any_of(tokens_, [](const Token& token) { return token.is_any(kDuckdbExtensions); });
   const Statement* result = statement();
   if (!at_end()) unexpected();
   while (accept(";")) {
@@ -140,7 +146,7 @@ bool Parser::at_name(size_t ahead) const {
 bool Parser::at_query_in_parentheses() const {
   if (!at("(")) return false;
   size_t ahead = 1;
-  for (; peek(ahead).is("("); ++ahead) {
+  for (; peek(ahead).is("(") && !dialect_.sqlite; ++ahead) {
     const size_t after = closers_[next_ + ahead] + 1 - next_;
     if (!peek(after).is_any(") union intersect except order limit offset fetch for")) return false;
   }

@@ -75,7 +75,8 @@ class Parser {
   void each(Read read) {
     do {
       read();
-    } while (accept(",") && !(dialect_.duckdb && (at_end() || peek().is_any(") ] } from having order limit"))));
+    } while (accept(",") && !(dialect_.duckdb &&
+                              (at_end() || peek().is_any(") ] } from where group having order limit qualify union"))));
   }
   [[noreturn]] void unexpected(std::string_view wanted = {}) const;
   [[noreturn]] void reject(Span span, std::string message) const;
@@ -143,7 +144,7 @@ class Parser {
   int frame_bound(Window& window);
 
   // parse_type.cpp
-  std::string_view cast_type();
+  Name cast_type();
   void mysql_cast_type();
   std::string column_type();
   void mysql_column_type();
