@@ -78,7 +78,7 @@ Result<LocalServer> serve_with_llama(const fs::path& program, const fs::path& gg
   if (purpose == Purpose::chat) {
     argv.insert(argv.end(), {"--parallel", "1"});
   } else {
-    argv.insert(argv.end(), {"--embeddings", "--parallel", "16", "--cache-ram", "0", "--no-warmup"});
+    argv.insert(argv.end(), {"--embeddings", "--parallel", "16", "--cache-ram", "0", "--no-warmup", "--threads", "1"});
   }
   const auto root = fmt::format("http://127.0.0.1:{}", port);
   // The key keeps other accounts on this machine, and web pages, from using the server.
@@ -102,8 +102,8 @@ std::string template_for(const fs::path& gguf) {
   return {};
 }
 
-Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& gguf, size_t window, uint16_t port,
-                                      const std::stop_token& stop) {
+Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& gguf, Purpose purpose, size_t window,
+                                      uint16_t port, const std::stop_token& stop) {
   Settings settings{.provider = "ollama",
                     .model = fmt::format("querent-{:x}-{:x}", fs::hash_value(gguf), size_of(gguf)),
                     .url = fmt::format("http://127.0.0.1:{}", port),
@@ -111,12 +111,14 @@ Result<LocalServer> serve_with_ollama(const fs::path& program, const fs::path& g
   const std::map<std::string, std::string> environment{{"OLLAMA_HOST", settings.url},
                                                        {"OLLAMA_MODELS", TRY(cache_folder("ollama"))},
                                                        {"OLLAMA_KEEP_ALIVE", "-1"},
-                                                       {"OLLAMA_NOPRUNE", "1"}, {"OLLAMA_NO_CLOUD", "1"}};
+                                                       {"OLLAMA_NOPRUNE", "1"},
+                                                       {"OLLAMA_NO_CLOUD", "1"}};
   auto process = TRY(start_server({program, "serve"}, environment, settings.url + "/api/version", stop));
   if (!fetch_json({.url = settings.url + "/api/show", .body = to_text(json::object{{"model", settings.model}})},
                   stop)) {
     const ScratchFile recipe;
-    std::ofstream(recipe.path()) << "FROM " << gguf << '\n' << template_for(gguf);
+    std::ofstream(recipe.path()) << "FROM " << gguf << '\n'
+                                 << (purpose == Purpose::chat ? template_for(gguf) : "PARAMETER num_thread 1");
     TRY(run_tool({program, "create", settings.model, "--file", recipe.path()}, environment, stop));
   }
   return LocalServer{std::move(process), std::move(settings)};
@@ -157,7 +159,7 @@ Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop
 Result<LocalServer> serve(const Runtime& runtime, const fs::path& gguf, Purpose purpose, size_t window,
                           const std::stop_token& stop) {
   const uint16_t port = TRY(system::free_loopback_port());
-  return runtime.is_ollama ? serve_with_ollama(runtime.program, gguf, window, port, stop)
+  return runtime.is_ollama ? serve_with_ollama(runtime.program, gguf, purpose, window, port, stop)
                            : serve_with_llama(runtime.program, gguf, purpose, window, port, stop);
 }
 

@@ -24,6 +24,8 @@ Result<> require_runtime_or_installer();
 /// instructions when it starts, which conda-forge's llama.cpp does not.
 Result<Runtime> obtain_runtime(const Notify& notify, const std::stop_token& stop);
 
+/// An embedding model gets one thread: its steps are so short that on a busy machine threads mostly wait for each
+/// other.
 enum class Purpose { chat, embedding };
 
 /// One model served on loopback for as long as this lives.
