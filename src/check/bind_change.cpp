@@ -52,13 +52,15 @@ void Binder::bind_insert(const sql::Statement& insert, Block& block) {
                                 insert.target->alias.empty() ? insert.target->table.name : insert.target->alias);
   block.rows = rows_of(table);
   std::vector<const Field*> targets;
-  for (const sql::Name& name : insert.columns) {
-    const Field* field = field_named(name, table);
-    if (field != nullptr && !dialect_.sqlite && std::ranges::count(targets, field) > 0)
-      invalid(name.span, fmt::format("Column '{}' is named twice", name.text));
-    targets.push_back(field);
-  }
+  targets.reserve(insert.columns.size());
+  for (const sql::Name& name : insert.columns) targets.push_back(field_named(name, table));
   if (!insert.assignments.empty()) targets = bind_assignments(insert.assignments, block.rows, block);
+  std::unordered_set<const Field*> seen;
+  for (size_t i = 0; i < targets.size() && !dialect_.sqlite; ++i) {
+    if (targets[i] == nullptr || seen.insert(targets[i]).second) continue;
+    invalid(insert.assignments.empty() ? insert.columns[i].span : insert.assignments[i].target->span,
+            fmt::format("Column '{}' is named twice", targets[i]->name));
+  }
   const bool named = !targets.empty();
   for (const Field& field : table.fields) {
     const catalog::Column& column = *field.column;

@@ -75,6 +75,10 @@ void Binder::bind_column(const Expr& column, Block& block) {
          scope->open_aggregates == 0) ||
         (dialect_.mysql && scope != &block && scope->clause == Clause::having);
     if ((lookup == Lookup::missing || alias_first) && bind_alias(column, *scope, block)) return;
+    // SQLite's sort and group keys see no outer query.
+    if (lookup == Lookup::missing && dialect_.sqlite &&
+        (scope->clause == Clause::group_by || scope->clause == Clause::order_by))
+      break;
     if (lookup == Lookup::missing) continue;
     // An outer scope never breaks a tie.
     if (lookup == Lookup::ambiguous) report_ambiguous(column, *scope);
@@ -157,7 +161,9 @@ bool Binder::bind_implicit(const Expr& column, Block& block) {
         }
         return true;
       }
-      if (dialect_.postgres_like && column.table.empty() && same_table(relation->name, name)) {
+      const bool is_placed = column.table.empty() ||
+                             (relation->table != nullptr && same_table(relation->table->schema, column.table.text));
+      if (dialect_.postgres_like && is_placed && same_table(relation->name, name)) {
         for (const Field& field : relation->fields) uses_.push_back({nullptr, &field, nullptr});
         return true;
       }
@@ -206,7 +212,7 @@ std::vector<const Field*> Binder::expand_star(const Expr& star, Block& block) {
     block.open |= relation.open;
   }
   std::erase_if(fields, [](const Field* field) { return field->column != nullptr && field->column->invisible; });
-  if ((work_ += fields.size()) > kMaxColumns) throw TooManyColumns{};
+  count_columns(fields.size());
   bind_scalars(star.extras, block);
   for (const Field* field : fields) {
     // EXCLUDE and its like leave a result that is not known, and that need not be grouped.

@@ -78,13 +78,13 @@ Rowset Binder::bind_source(const sql::Source& source, Block& block) {
     for (size_t i = 0; i < std::min(source.column_names.size(), relation->fields.size()); ++i)
       relation->fields[i].name = source.column_names[i].text;
   }
-  if ((work_ += relation->fields.size()) > kMaxColumns) throw TooManyColumns{};
+  count_columns(relation->fields.size());
   return rows_of(*relation);
 }
 
 Rowset Binder::bind_join(const sql::Source& join, Block& block) {
   const Rowset left = bind_source(*join.left, block);
-  if ((work_ += left.fields.size()) > kMaxColumns) throw TooManyColumns{};
+  count_columns(left.fields.size());
   Rowset before = block.rows;
   block.rows.add(left);
   const size_t known = block.dependencies.size();
@@ -257,7 +257,7 @@ Relation& Binder::bind_table_function(const sql::Source& source, Block& block) {
 
 void Binder::take_outputs(Relation& relation, const Block& result, const std::vector<sql::Name>& names, Block& block) {
   const std::vector<Output>& outputs = result.outputs;
-  if ((work_ += outputs.size() + result.dependencies.size()) > kMaxColumns) throw TooManyColumns{};
+  count_columns(outputs.size() + result.dependencies.size() + result.never_null.size());
   const bool fits = names.empty() || result.open || dialect_.duckdb ||
                     (dialect_.postgres ? names.size() <= outputs.size() : names.size() == outputs.size());
   if (!fits)

@@ -77,6 +77,11 @@ void Binder::unchecked(std::string reason) {
   report_.checked = false;
 }
 
+void Binder::count_columns(size_t more) {
+  work_ += more;
+  if (work_ > kMaxColumns) throw TooManyColumns{};
+}
+
 std::string Binder::quoted(std::string_view name) const {
   return sql::quote_name_if_needed(name, schema_.catalog().server());
 }
@@ -90,16 +95,17 @@ bool Binder::same_table(std::string_view a, std::string_view b) const {
   return exact ? a == b : same_in_any_case(a, b);
 }
 
-bool Binder::same_expression(const Expr& a, const Expr& b) const {
+bool Binder::same_expression(const Expr& a, const Expr& b, bool through_aliases) const {
   if (&a == &b) return true;
   const Meaning& left = meanings_[a.id];
   const Meaning& right = meanings_[b.id];
   if (left.field != nullptr || right.field != nullptr) return left.field == right.field;
-  if (left.item != nullptr || right.item != nullptr)
-    return same_expression(left.item != nullptr ? *left.item : a, right.item != nullptr ? *right.item : b);
+  if (through_aliases && (left.item != nullptr || right.item != nullptr)) {
+    return same_expression(left.item != nullptr ? *left.item : a, right.item != nullptr ? *right.item : b, false);
+  }
   if (a.query != nullptr || b.query != nullptr || a.window != nullptr || b.window != nullptr)
     return !dialect_.mysql && iequals(text_of(a.span), text_of(b.span));
-  const auto same = [this](const Expr* x, const Expr* y) { return same_expression(*x, *y); };
+  const auto same = [&](const Expr* x, const Expr* y) { return same_expression(*x, *y, through_aliases); };
   return (a.kind == b.kind || (is_applied(a) && is_applied(b))) && a.distinct == b.distinct &&
          same_operation(a.name.text, b.name.text) && iequals(a.table.text, b.table.text) &&
          (a.kind != sql::ExprKind::string || a.name.text == b.name.text) && std::ranges::equal(a.args, b.args, same) &&

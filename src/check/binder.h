@@ -58,11 +58,12 @@ class Binder {
   void invalid(sql::Span span, std::string message);
   void warn(std::string_view kind, sql::Span span, std::string message, std::vector<std::string> suggestions = {});
   void unchecked(std::string reason);
+  void count_columns(size_t more);
   std::string_view text_of(sql::Span span) const { return text_.substr(span.offset, span.length); }
   std::string quoted(std::string_view name) const;
   bool same_column(std::string_view a, std::string_view b) const;
   bool same_table(std::string_view a, std::string_view b) const;
-  bool same_expression(const Expr& a, const Expr& b) const;
+  bool same_expression(const Expr& a, const Expr& b, bool through_aliases = true) const;
   bool same_output(const Output& a, const Output& b) const;
   Block& open_block(Block* outer);
   std::vector<const Field*> fields_used(const Block& block, size_t first_use) const;

@@ -106,6 +106,8 @@ void Binder::learn_equalities(const Expr* condition, Block& block, const Rowset*
     const Expr& part = *parts.back();
     parts.pop_back();
     if (part.kind == ExprKind::conjunction) parts.insert(parts.end(), part.args.begin(), part.args.end());
+    if (const Field* field = meanings_[part.id].field; field != nullptr && nullable_side == nullptr)
+      block.never_null.insert(field);
     const bool rejects_null = (part.kind == ExprKind::comparison && part.name.text != "<=>") ||
                               part.name.text == "is not null" || part.kind == ExprKind::in ||
                               sql::among(part.name.text, "like between");

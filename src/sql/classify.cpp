@@ -171,7 +171,7 @@ void judge_setting(Classification& result, const std::vector<Token>& tokens, con
                               text.find("read_only") != std::string::npos || text == "access_mode" ||
                               (leads && token.is("all"));
     if ((leads && token.is_any("global persist persist_only")) ||
-        (leads && (text.starts_with("@@global.") || text.starts_with("@@persist")))) {
+        (leads && (text.starts_with("@@global") || text.starts_with("@@persist")))) {
       raise(result, Effect::write, "it changes a setting of the server");
     } else if (dialect.mysql && ((leads && token.is_any("password default resource statement")) || token.is("not"))) {
       raise(result, Effect::write, "it changes an account or runs another statement");

@@ -162,7 +162,7 @@ std::vector<SelectItem> Parser::select_items() {
   std::vector<SelectItem> items;
   each([&] {
     if (at("*")) {
-      uncertain_ |= dialect_.duckdb && peek(1).is_any("like ilike not");
+      uncertain_ |= dialect_.duckdb && !peek(1).is_any(", from");
       if (dialect_.mysql && !items.empty())
         reject({peek().offset, 1}, "A bare * must come first; later, write table.*");
       items.push_back({star(peek().offset)});

@@ -275,6 +275,7 @@ void Parser::show(Statement& statement) {
   }
   statement.kind = StatementKind::show;
   take();
+  const bool limits = peek().is_any("warnings errors binlog relaylog profile");
   if (dialect_.mysql) {
     accept("extended");
     accept("full");
@@ -291,13 +292,13 @@ void Parser::show(Statement& statement) {
     }
   }
   while (!at_end() && !at("where")) {
-    if (peek().kind == TokenKind::string) tree_.effects.reads_file |= dialect_.duckdb;
+    tree_.effects.reads_file |= dialect_.duckdb && (peek().kind != TokenKind::word);
     if (dialect_.mysql && accept("like")) {
       expect(TokenKind::string, "a pattern in quotes");
       return;
     }
     require(!at("(") || peek(1).is_any("* )"));
-    require(!peek().is_any("order group select"));
+    require(!peek().is_any("order group select") && !(at("limit") && !limits));
     take();
   }
   if (accept("where")) statement.where = expression();

@@ -199,6 +199,11 @@ Name Parser::alias(bool of_table) {
     return dialect_.postgres_like && !of_table ? any_name() : name();
   }
   if (takes_string) return name_of(take());
+  if (dialect_.postgres && !of_table && peek().kind == TokenKind::word && !at_name() &&
+      (peek(1).is_any(", from ;") || peek(1).kind == TokenKind::end) &&
+      !peek().is_any("array create except fetch for from grant group having intersect into limit offset on order "
+                     "returning to union where window with"))
+    return any_name();
   if (!at_name()) return {};
   if ((dialect_.sqlite || dialect_.mariadb) && at("window") && peek(2).is("as")) return {};
   if (dialect_.sqlite && peek().is_any("left right full inner outer cross natural indexed")) return {};

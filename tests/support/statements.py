@@ -5,7 +5,7 @@ import random
 import re
 from pathlib import Path
 
-FIXTURES = Path(__file__).parent / "fixtures" / "check"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "check"
 TOKEN = re.compile(r"'(?:[^'\\]|\\.|'')*'|\"[^\"]*\"|`[^`]*`|[\w@.]+\(?|<=>|->>?|[<>!]=|<>|::|\|\||\S")
 
 
@@ -52,3 +52,9 @@ def mutants(statements, count, seed):
             case _:
                 tokens[place] = chance.choice(by_sort[sort_of(own)])
         yield " ".join(tokens)
+
+
+def reports(querent, statements, *source):
+    """The check's report on each statement, from one batch."""
+    lines = "".join(json.dumps({"sql": statement}) + "\n" for statement in statements)
+    return [json.loads(line) for line in querent.run("check", *source, "--batch", "-", input=lines).stdout.splitlines()]

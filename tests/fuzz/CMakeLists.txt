@@ -1,0 +1,8 @@
+add_custom_target(fuzzers)
+foreach(name statement dump)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} querent_check)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_compile_definitions(fuzz_${name} PRIVATE QUERENT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
