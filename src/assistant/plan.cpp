@@ -38,7 +38,7 @@ PlanAction PlanRun::on_reply(const ChatReply& reply) {
   return CheckDraft{latest_.statement};
 }
 
-PlanAction PlanRun::on_report(check::Report report) {
+PlanAction PlanRun::on_report(const check::Report& report) {
   const auto& best = outcome_.draft;
   if (latest_.assumption.empty() && best) latest_.assumption = best->reply.assumption;
   if (!best || report.findings.size() <= best->report.findings.size()) outcome_.draft = Draft{latest_, report};

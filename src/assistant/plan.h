@@ -39,7 +39,7 @@ class PlanRun {
 
   PlanAction start() const { return request_; }
   PlanAction on_reply(const ChatReply& reply);
-  PlanAction on_report(check::Report report);
+  PlanAction on_report(const check::Report& report);
 
   /// The best so far, for a run that cannot go on.
   const PlanOutcome& outcome() const { return outcome_; }

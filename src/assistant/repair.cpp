@@ -24,12 +24,14 @@ std::string where_column_is(std::string_view name, const std::vector<size_t>& us
   const auto& tables = ground.catalog().tables();
   std::multimap<size_t, std::string> by_distance;
   for (size_t table = 0; table < tables.size() && by_distance.size() < kMaxFindings; ++table) {
-    if (std::ranges::none_of(tables[table].columns, [&](const auto& column) { return iequals(column.name, name); })) continue;
+    if (std::ranges::none_of(tables[table].columns, [&](const auto& column) { return iequals(column.name, name); }))
+      continue;
     auto hint = fmt::format(" {} is a column of {}", name, ground.name_of(table));
     if (std::ranges::count(used, table) > 0) {
       by_distance.emplace(0, hint + ".");
     } else if (const auto steps = ground.graph().path(used, table); !steps.empty()) {
       std::vector<std::string> conditions;
+      conditions.reserve(steps.size());
       for (const auto* step : steps) conditions.push_back(ground.condition_of(*step));
       by_distance.emplace(steps.size(), fmt::format("{}, which joins on {}.", hint, join(conditions, " and ")));
     }
@@ -48,12 +50,14 @@ std::string repair_request(const check::Report& report, const grounding::Ground*
   std::vector<std::string> lines;
   for (const auto& finding : report.findings) {
     auto line = "- " + finding.message + (finding.message.ends_with('.') ? "" : ".");
-    const auto owners = ground != nullptr && finding.kind == "unknown-column" ? where_column_is(finding.name, used, *ground) : "";
+    const auto owners =
+        ground != nullptr && finding.kind == "unknown-column" ? where_column_is(finding.name, used, *ground) : "";
     line += owners;
     if (!finding.suggestions.empty()) line += fmt::format(" Did you mean {}?", join(finding.suggestions, " or "));
     if (lines.size() < kMaxFindings && std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
   }
-  return fmt::format("The database would reject that statement:\n{}\nWrite the corrected statement.", join(lines, "\n"));
+  return fmt::format("The database would reject that statement:\n{}\nWrite the corrected statement.",
+                     join(lines, "\n"));
 }
 
 std::string fingerprint_of(std::string_view statement) {

@@ -56,7 +56,8 @@ Ground::Ground(const catalog::Catalog& full, Knowledge knowledge)
   std::erase_if(knowledge_.glossary, [this](const auto& entry) {
     return hiding_.redact(entry.first + " " + entry.second) != entry.first + " " + entry.second;
   });
-  std::erase_if(knowledge_.examples, [this](const Example& example) { return hiding_.redact(example.sql) != example.sql; });
+  std::erase_if(knowledge_.examples,
+                [this](const Example& example) { return hiding_.redact(example.sql) != example.sql; });
 }
 
 std::string Ground::quoted(std::string_view name) const { return sql::quote_name_if_needed(name, catalog_.server()); }
@@ -69,6 +70,7 @@ std::string Ground::name_of(size_t table) const {
 
 std::string Ground::condition_of(const Join& join) const {
   std::vector<std::string> pairs;
+  pairs.reserve(join.from_columns.size());
   for (size_t i = 0; i < join.from_columns.size(); ++i) {
     pairs.push_back(fmt::format("{}.{} = {}.{}", name_of(join.from), quoted(join.from_columns[i]), name_of(join.to),
                                 quoted(join.to_columns[i])));
@@ -79,7 +81,8 @@ std::string Ground::condition_of(const Join& join) const {
 std::string Ground::describe_column(size_t table, const catalog::Column& column) const {
   std::string text = quoted(column.name);
   if (!column.type.empty()) text += " " + shorten(column.type, kTypeBytes);
-  if (column.primary_key && std::ranges::count_if(catalog_.tables()[table].columns, &catalog::Column::primary_key) == 1) {
+  if (column.primary_key &&
+      std::ranges::count_if(catalog_.tables()[table].columns, &catalog::Column::primary_key) == 1) {
     text += " PRIMARY KEY";
   }
   for (const auto* key : graph_.at(table)) {
@@ -94,6 +97,7 @@ std::string Ground::describe_column(size_t table, const catalog::Column& column)
 std::string Ground::describe(size_t table, std::string_view question, std::optional<size_t> limit) const {
   const auto& described = catalog_.tables()[table];
   std::vector<std::string> parts;
+  parts.reserve(described.columns.size());
   for (const auto& column : described.columns) parts.push_back(describe_column(table, column));
   const auto list_of = [this](std::vector<std::string> names) {
     for (auto& name : names) name = quoted(name);
@@ -110,10 +114,12 @@ std::string Ground::describe(size_t table, std::string_view question, std::optio
   }
   const auto line = [&](const std::vector<std::string>& kept) {
     const size_t left_out = parts.size() - kept.size();
-    return printable(fmt::format("CREATE {} {} ({}{}{});{}", described.kind == catalog::TableKind::view ? "VIEW" : "TABLE",
-                                 name_of(table), join(kept, ", "), keys,
+    return printable(fmt::format("CREATE {} {} ({}{}{});{}",
+                                 described.kind == catalog::TableKind::view ? "VIEW" : "TABLE", name_of(table),
+                                 join(kept, ", "), keys,
                                  left_out == 0 ? "" : as_comment(fmt::format("{} more columns left out", left_out)),
-                                 as_comment(described.comment))) + "\n";
+                                 as_comment(described.comment))) +
+           "\n";
   };
   auto whole = line(parts);
   if (!limit || estimate_tokens(whole) <= *limit) return whole;
@@ -122,7 +128,8 @@ std::string Ground::describe(size_t table, std::string_view question, std::optio
   std::vector<std::pair<ptrdiff_t, size_t>> by_need;
   for (size_t i = 0; const auto& column : described.columns) {
     const auto terms = terms_of(column.name + " " + column.comment + " " + column.type);
-    const auto shared = std::ranges::count_if(terms, [&](const auto& term) { return std::ranges::binary_search(asked, term); });
+    const auto shared =
+        std::ranges::count_if(terms, [&](const auto& term) { return std::ranges::binary_search(asked, term); });
     const bool is_key = column.primary_key || is_join_column(graph_, table, column.name);
     // A name that the question spells out comes first, however many others share its words.
     const bool named = lower(question).find(lower(column.name)) != std::string::npos;
@@ -132,7 +139,8 @@ std::string Ground::describe(size_t table, std::string_view question, std::optio
   std::vector<std::string> kept(parts.size());
   size_t tokens = estimate_tokens(line({}));
   for (const auto& [need, i] : by_need) {
-    if ((tokens += estimate_tokens(parts[i]) + 1) > *limit) break;
+    tokens += estimate_tokens(parts[i]) + 1;
+    if (tokens > *limit) break;
     kept[i] = parts[i];
   }
   std::erase(kept, "");
@@ -185,19 +193,20 @@ Excerpt Ground::excerpt(const std::vector<size_t>& order, std::string_view quest
   if (fits_whole(budget)) {
     for (size_t table = 0; table < order.size(); ++table) {
       lines += describe(table);
- shown.push_back(table);
+      shown.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[order[table]]));
     }
   } else {
     size_t room = budget - std::min(budget, kFrameTokens);
-    const size_t share = std::max(budget / std::min(kShareOfOneTable, std::max<size_t>(order.size(), 1)), kFloorOfOneTable);
+    const size_t share =
+        std::max(budget / std::min(kShareOfOneTable, std::max<size_t>(order.size(), 1)), kFloorOfOneTable);
     for (const size_t table : with_bridges(order)) {
       const auto line = describe(table, question, excerpt.tables.empty() ? std::min(share, room) : share);
       const size_t tokens = estimate_tokens(line);
       if (tokens > room) break;
       room -= tokens;
       lines += line;
- shown.push_back(table);
+      shown.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[table]));
     }
   }

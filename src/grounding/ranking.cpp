@@ -134,7 +134,8 @@ std::vector<size_t> Ranking::rank(std::string_view question, const Meaning& mean
     std::vector<float> likeness;
     for (const auto& table : meaning.tables) {
       const bool comparable = table.size() == meaning.question.size();
-      likeness.push_back(comparable ? std::transform_reduce(table.begin(), table.end(), meaning.question.begin(), 0.0F) : 0);
+      likeness.push_back(comparable ? std::transform_reduce(table.begin(), table.end(), meaning.question.begin(), 0.0F)
+                                    : 0);
     }
     add_scaled(likeness, std::reduce(likeness.begin(), likeness.end()) / static_cast<float>(table_count_), scores);
   }
@@ -143,7 +144,7 @@ std::vector<size_t> Ranking::rank(std::string_view question, const Meaning& mean
 
   std::vector<size_t> order(table_count_);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(), [&](size_t table) { return scores[table]; });
+  std::ranges::sort(order, {}, [&](size_t table) { return std::pair(-scores[table], table); });
   return order;
 }
 

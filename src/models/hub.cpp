@@ -69,7 +69,7 @@ Result<> continue_download(const std::string& url_path, const HubFile& file, con
       out.open(partial, std::ios::binary | (have > 0 ? std::ios::app : std::ios::trunc));
     }
     advance(have += piece.size());
-    return out.write(piece.data(), std::ssize(piece)).good() && have <= file.size;
+    return (out << piece).good() && have <= file.size;
   };
   const auto response = TRY(send(request, keep, stop));
   if (!response.ok()) return fail(Errc::not_found, "the hub answered HTTP {} for {}", response.status, file.name);

@@ -59,9 +59,9 @@ class Drafting {
         if (!reply) run_.notify({"No repair: " + reply.error().message});
         action = reply ? plan.on_reply(*reply) : plan.outcome();
       } else if (const auto* wanted = std::get_if<assistant::CheckDraft>(&action)) {
-        auto report = check(Reader::model, wanted->statement);
+        const auto report = check(Reader::model, wanted->statement);
         run_.record("check", fmt::format("Findings in the draft: {}", report.findings.size()));
-        action = plan.on_report(std::move(report));
+        action = plan.on_report(report);
       } else {
         return std::get<assistant::PlanOutcome>(std::move(action));
       }

@@ -22,8 +22,9 @@ std::string first_of(const std::string& option, const char* variable, std::strin
   return given.empty() ? std::string(configured) : given;
 }
 
-ModelChoice::ModelChoice(const Home& home, AssistantOptions options)
-    : saved_file_(home.paths.state / "model.json"), home_(home),
+ModelChoice::ModelChoice(const Home& home, const AssistantOptions& options)
+    : saved_file_(home.paths.state / "model.json"),
+      home_(home),
       options_{first_of(options.provider, "QUERENT_PROVIDER"), first_of(options.model, "QUERENT_MODEL"),
                first_of(options.model_url, "QUERENT_MODEL_URL")} {}
 
@@ -53,7 +54,8 @@ Result<models::Settings> ModelChoice::resolve() const {
     settings = std::move(saved);
   }
   if (!settings) return settings;
-  const auto section = TRY(Section::of(home_.config, "model", {"provider", "model", "url", "window", "timeout_seconds"}));
+  const auto section =
+      TRY(Section::of(home_.config, "model", {"provider", "model", "url", "window", "timeout_seconds"}));
   int64_t window = 0;
   TRY(section.read("window", window, kSmallestWindow));
   TRY(section.read_seconds("timeout_seconds", settings->timeout));
@@ -87,7 +89,9 @@ Result<> ModelChoice::save(const json::value& wanted) {
 }
 
 Result<AutoBudget> auto_budget(const json::value& config) {
-  const auto section = TRY(Section::of(config, "auto", {"statements", "model_turns", "statement_rows", "statement_bytes", "run_seconds", "database_seconds", "statement_seconds"}));
+  const auto section = TRY(Section::of(config, "auto",
+                                       {"statements", "model_turns", "statement_rows", "statement_bytes", "run_seconds",
+                                        "database_seconds", "statement_seconds"}));
   const auto count = [&]<typename Count>(std::string_view key, Count& value) {
     auto given = static_cast<int64_t>(value);
     return section.read(key, given, 1).map([&] { value = static_cast<Count>(std::min<int64_t>(given, INT32_MAX)); });

@@ -5,7 +5,6 @@
 #include "app/assistant/service.h"
 #include "models/model.h"
 
-
 namespace querent::app {
 
 /// Which model answers: by the command line, the environment, what the studio saved, or the configuration.
@@ -16,7 +15,7 @@ class ModelChoice {
     std::shared_ptr<models::Model> model;
   };
 
-  ModelChoice(const Home& home, AssistantOptions options);
+  ModelChoice(const Home& home, const AssistantOptions& options);
 
   /// The same model while the settings stay the same, so that a local one stays up.
   Result<Chosen> current();

@@ -30,7 +30,7 @@ TEST(Reply, GivesTheStatementThatTheFixtureNames) {
 TEST(Reply, StatementIsAlwaysAPartOfTheReply) {
   const std::vector<std::string> pieces{"```sql\n", "\n```\n", "`",  "~~~", "SELECT 1", ";",          "'", "\n",
                                         " ",        "(",       "/*", ":",   "<sql>",    "Note that.", "--"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases in every run
   for (int round = 0; round < 3000; ++round) {
     std::string text;
     for (size_t count = random() % 9; count > 0; --count) text += pieces[random() % pieces.size()];
