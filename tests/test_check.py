@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from support.servers import MYSQL_BIN
 from support.statements import FIXTURES, cases, library, reports
 
 SCHEMA = FIXTURES / "library.sql"
@@ -66,8 +67,7 @@ def test_a_dump_gives_the_verdicts_of_its_database(querent, mysql, tmp_path, opt
     trigger = "CREATE TRIGGER named BEFORE INSERT ON staff FOR EACH ROW BEGIN SET NEW.last_name = 'a;b'; END;"
     database = mysql.database(library("mysql84") + trigger + "INSERT INTO staff VALUES (1, 'x''); --', '');")
     is_mariadb = "MariaDB" in mysql.sql("SELECT VERSION()")[0][0]
-    tool = "mariadb-dump" if is_mariadb else next(part for part in mysql.command() if str(part).endswith("mysqld"))
-    tool = tool if is_mariadb else str(tool).removesuffix("d") + "dump"
+    tool = "mariadb-dump" if is_mariadb else MYSQL_BIN / "mysqldump"
     dump = tmp_path / "dump.sql"
     with dump.open("wb") as out:
         login = ["--no-defaults", "-S", mysql.socket, "-uroot"]

@@ -111,6 +111,17 @@ const Column* find_column(const Table& table, std::string_view name) {
   return found == table.columns.end() ? nullptr : &*found;
 }
 
+std::vector<const sql::TableChange*> in_order(const std::vector<sql::TableChange>& changes) {
+  std::vector<const sql::TableChange*> ordered;
+  for (const int stage : {0, 1, 2}) {
+    for (const sql::TableChange& change : changes) {
+      const bool drops = change.kind == Change::drop_column || change.kind == Change::drop_key;
+      if (stage == (drops ? 0 : change.kind == Change::add_key ? 2 : 1)) ordered.push_back(&change);
+    }
+  }
+  return ordered;
+}
+
 void apply(const sql::TableChange& change, std::string_view statement, Table& table) {
   switch (change.kind) {
     case Change::add_column:

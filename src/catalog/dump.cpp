@@ -117,11 +117,7 @@ class DumpReader {
 
   static Table changed(Table table, const sql::Statement& statement, std::string_view text) {
     if (!statement.comment.empty()) table.comment = statement.comment;
-    for (const bool keys : {false, true}) {
-      for (const sql::TableChange& change : statement.changes) {
-        if (keys == (change.kind == sql::TableChange::Kind::add_key)) apply(change, text, table);
-      }
-    }
+    for (const sql::TableChange* change : in_order(statement.changes)) apply(*change, text, table);
     return table;
   }
 

@@ -63,16 +63,7 @@ void Binder::bind_alter(const sql::Statement& alter) {
 }
 
 void Binder::apply_changes(const sql::Statement& statement, catalog::Table& table) {
-  // The server drops first and adds keys last, whatever the order written.
-  const auto stage = [](const sql::TableChange* change) {
-    return change->kind == Change::drop_column || change->kind == Change::drop_key ? 0
-           : change->kind == Change::add_key                                       ? 2
-                                                                                   : 1;
-  };
-  std::vector<const sql::TableChange*> changes;
-  changes.reserve(statement.changes.size());
-  for (const sql::TableChange& change : statement.changes) changes.push_back(&change);
-  std::ranges::stable_sort(changes, {}, stage);
+  const std::vector<const sql::TableChange*> changes = catalog::in_order(statement.changes);
   if (changes.size() > catalog::kMaxTableChanges) throw TooManyColumns{};
   for (const sql::TableChange* change : changes) {
     if (!change->conditional) check_change(*change, table);

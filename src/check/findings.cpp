@@ -62,7 +62,7 @@ void add(std::vector<Finding>& list, std::string_view kind, sql::Span span, std:
 }
 
 void locate(std::vector<Finding>& list, std::string_view text) {
-  std::ranges::stable_sort(list, {}, &Finding::offset);
+  std::ranges::sort(list, {}, [](const Finding& finding) { return std::pair(finding.offset, finding.kind); });
   size_t position = text.size() - without_bom(text).size();
   size_t line = 1;
   size_t column = 1;
