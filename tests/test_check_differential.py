@@ -26,7 +26,7 @@ def mysql_error(cursor, statement, is_mariadb):
     try:
         cursor.execute("PREPARE probe FROM %s", (statement,))
         # MariaDB resolves some names only when it makes a plan.
-        if is_mariadb and re.match(r"INSERT|DELETE|.*MATCH", statement):
+        if is_mariadb and re.match(r"INSERT|UPDATE|DELETE|.*MATCH", statement):
             cursor.execute(f"EXPLAIN {statement}")
     except pymysql.Error as error:
         return str(error)

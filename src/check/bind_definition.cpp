@@ -47,7 +47,7 @@ void Binder::bind_create(const sql::Statement& create) {
     }
   }
   apply_changes(create, table);
-  if (!(exists && create.conditional)) schema_.put(std::move(table));
+  if (report_.findings.empty() && !(exists && create.conditional)) schema_.put(std::move(table));
 }
 
 void Binder::bind_alter(const sql::Statement& alter) {
@@ -58,7 +58,8 @@ void Binder::bind_alter(const sql::Statement& alter) {
   if (old == nullptr || relation_of(old, name.name).open) return;
   catalog::Table table = *old;
   apply_changes(alter, table);
-  schema_.drop(*old);
+if (!report_.findings.empty()) return;
+schema_.drop(*old);
   schema_.put(std::move(table));
 }
 
@@ -132,7 +133,8 @@ void Binder::rename_table(const catalog::Table& table, const sql::TableName& nam
   const catalog::Table place = new_table(name);
   if (schema_.find(place.schema, place.name) != nullptr)
     invalid(name.name.span, fmt::format("Table '{}' exists already", place.name));
-  renamed.schema = place.schema;
+  if (!report_.findings.empty()) return;
+renamed.schema = place.schema;
   renamed.name = place.name;
   schema_.drop(table);
   schema_.put(std::move(renamed));
@@ -144,7 +146,7 @@ void Binder::bind_other(const sql::Statement& statement) {
     const sql::Name& name = tables.front().name;
     if (dialect_.mysql && !schema_.is_read(name.text) && !may_be_unread({name, name}))
       report(kind::kUnknownTable, name.span, name.text, fmt::format("There is no database '{}'", name.text));
-    schema_.use(name.text);
+    if (report_.findings.empty()) schema_.use(name.text);
   } else if (statement.kind == StatementKind::create_function) {
     schema_.add_function(tables.front().name.text);
     unchecked("The body of a stored program is not checked");

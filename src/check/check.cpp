@@ -26,7 +26,7 @@ Report check_one(std::string_view text, Schema& schema, bool with_names) {
   }
 
   const sql::Classification own = sql::classify(text, tree, dialect);
-  if (own.changes_schema && tree.statement == nullptr) schema.lose_track();
+  if (own.changes_schema && tree.error && tree.error->uncertain) schema.lose_track();
   const sql::Classification judged = effect_of(own, schema.catalog());
   report.read_only = judged.effect == sql::Effect::read;
   report.not_read_only_reason = judged.reason;
