@@ -118,7 +118,7 @@ def test_option_files_and_login_paths(querent, mysql, account, tmp_path):
     options = ["set", "--login-path=prod", "-h", "127.0.0.1", "-P", str(mysql.port), "-u", account, "-p"]
     with pexpect.spawn(str(MYSQL_BIN / "mysql_config_editor"), options, env=querent.env) as editor:
         editor.expect("password:")
-        editor.sendline(f'"{SECRET}"')
+        editor.sendline(SECRET)
         editor.read()
     assert value(querent, "--login-path", "prod").startswith(account)
 

@@ -94,6 +94,11 @@ def test_mysql_values_arrive_as_stored(querent, mysql):
         rows(querent, database, "SELECT b FROM v WHERE s UNION ALL SELECT b FROM (SELECT DISTINCT b FROM v WHERE s) d")
         == [[513]] * 2
     )
+    # The digit 5 and the bits of 53 are one byte, so where the server may have sent either, that byte is shown.
+    database.sql("CREATE TABLE w (flag BIT(1), byte BIT(8)); INSERT INTO w VALUES (1, 53)")
+    assert rows(querent, database, "SELECT flag, IFNULL(flag, flag), byte, COALESCE(byte) FROM w") == [[1, 1, 53, 53]]
+    database.sql("UPDATE w SET byte = 5")
+    assert rows(querent, database, "SELECT byte, COALESCE(byte) FROM w") == [[5, "0x35"]]
     [result] = results(
         querent,
         database,

@@ -104,6 +104,8 @@ def test_duckdb(querent, make_database):
         "CREATE SECRET (TYPE http)",
         "SELECT nextval('s')",
         "SELECT getenv('HOME')",
+        "FROM query('FROM enable_logging()')",
+        "SELECT (SELECT 1 FROM main.Force_Checkpoint())",
         f"FROM enable_logging(storage = 'file', storage_path = '{folder}/log')",
     ]
     assert_all_fail(querent, database.url, WRITES + escapes, ["SET lock_configuration = false"])
@@ -263,7 +265,7 @@ FUNCTION = "CREATE FUNCTION f() RETURNS INT DETERMINISTIC RETURN 1"
         ),
         (
             FUNCTION
-            + "; CREATE DATABASE x{db}; CREATE VIEW x{db}.v AS SELECT f() AS n; CREATE VIEW trap AS SELECT n FROM x{db}.v",
+            + "; CREATE DATABASE x{db}; CREATE VIEW x{db}.v AS SELECT {db}.f() AS n; CREATE VIEW trap AS SELECT n FROM x{db}.v",
             "trap",
         ),
     ],

@@ -44,7 +44,8 @@ bool covers(const Figures& other, const Figures& index) {
     return false;
   }
   if (columns != other.text("columns")) {
-    return !index.is("unique") && index.text("method") == "btree" && other.text("columns").starts_with(columns + ", ");
+    const bool is_ordered = index.text("method") == "btree" || index.text("method") == "art";
+    return !index.is("unique") && is_ordered && other.text("columns").starts_with(columns + ", ");
   }
   const auto rank = [](const Figures& each) { return std::pair(each.is("primary"), each.is("unique")); };
   return rank(other) > rank(index) || (rank(other) == rank(index) && other.text("index") < index.text("index"));

@@ -63,6 +63,7 @@ Result<bool> ReadingBuilder::join(std::string_view sql, Figures figures) {
     row.resize(own.columns.size() + figures.size());
   }
   for (const std::string_view figure : figures) own.columns.push_back({.name = std::string(figure)});
+  normalise(own);
   return true;
 }
 

@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 
 #include "base/text.h"
 #include "engines/duckdb/duckdb.h"
@@ -10,6 +10,14 @@ namespace querent::engines::duckdb {
 namespace {
 
 using Extracted = Owned<duckdb_extracted_statements, &Library::destroy_extracted>;
+
+/// These only compute or describe. Others, such as enable_logging, change the instance from inside a query.
+constexpr std::string_view kHarmlessTableFunctions =
+    "range generate_series unnest repeat repeat_row json_each json_tree histogram_values duckdb_columns "
+    "duckdb_constraints duckdb_dependencies duckdb_functions duckdb_indexes duckdb_keywords duckdb_memory "
+    "duckdb_schemas "
+    "duckdb_sequences duckdb_tables duckdb_types duckdb_views pragma_database_size pragma_storage_info "
+    "pragma_table_info pragma_version pg_timezone_names";
 
 /// What follows EXPLAIN, in the forms that run nothing.
 std::string_view explained(std::string_view sql) {
@@ -78,14 +86,27 @@ class DuckdbDriver final : public Driver {
     return fail(Errc::rejected, "{}", message != nullptr ? message : "DuckDB could not prepare the statement");
   }
 
-  Result<> require_one_query(std::string_view sql) const {
+  /// Asks DuckDB's parser, which serializes nothing but queries. Binding could already have an effect.
+  Result<> require_one_query(std::string_view sql) {
     Extracted extracted;
-    Prepared prepared;
-    if (TRY(extract(sql, extracted)) == 1) {
-      TRY(prepare(extracted, 0, prepared));
-      if (api().prepared_statement_type(prepared.get()) == DUCKDB_STATEMENT_TYPE_SELECT) return {};
+    const bool is_single = TRY(extract(sql, extracted)) == 1;
+    bool is_query = false;
+    std::vector<std::string> called;
+    TRY(each_row(*this,
+                 fmt::format("SELECT tree->>'error', json_extract(tree, '$..function.function_name')::JSON"
+                             " FROM (SELECT json_serialize_sql({}) AS tree)",
+                             literal_list({std::string(sql)}, server_)),
+                 [&](Row row) {
+                   is_query = row[0] == "false";
+                   called = row.list(1);
+                 }));
+    if (!is_single || !is_query) return fail(Errc::refused, "the read-only profile allows only a single query");
+    for (const std::string& name : called) {
+      if (std::ranges::count(split(kHarmlessTableFunctions, ' '), lower(name)) == 0) {
+        return fail(Errc::refused, "the read-only profile does not allow the table function {}", name);
+      }
     }
-    return fail(Errc::refused, "the read-only profile allows only a single query");
+    return {};
   }
 
   Result<> follow_changes() {

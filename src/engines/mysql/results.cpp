@@ -3,8 +3,11 @@
 #include <errmsg.h>
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <memory>
+
+#include "base/text.h"
 
 namespace querent::engines::mysql {
 namespace {
@@ -50,28 +53,52 @@ Type type_of(const MYSQL_FIELD& field) {
   }
 }
 
+/// A BIT column arrives as bytes. An expression over one arrives as bytes or as digits, by the server's plan and under
+/// the same description, so its values have to tell: bytes fill the type's width exactly, and fit its bits.
+class BitReader {
+ public:
+  BitReader(const MYSQL_FIELD& field, bool is_mariadb)
+      : bits_(field.length),
+        may_be_digits_(is_mariadb ? (field.flags & BINARY_FLAG) != 0 : field.org_name_length == 0) {}
+
+  Cell read(std::string_view sent) {
+    uint64_t number = 0;
+    for (const unsigned char byte : sent) number = number << 8 | byte;
+    if (!parse_number<uint64_t>(sent)) {
+      may_be_digits_ = false;
+    } else if (is_digits_ || sent.size() != (bits_ + 7) / 8 || std::bit_width(number) > bits_) {
+      is_digits_ = true;
+      return {ValueKind::integer, sent};
+    } else if (may_be_digits_) {
+      return {ValueKind::binary, sent};
+    }
+    return {ValueKind::integer, {digits_.data(), std::to_chars(digits_.begin(), digits_.end(), number).ptr}};
+  }
+
+ private:
+  size_t bits_;
+  bool may_be_digits_;
+  bool is_digits_ = false;
+  std::array<char, 20> digits_{};
+};
+
 /// Reads one column's values where they lie in the connector's buffer.
 class ColumnReader {
  public:
-  ColumnReader(const MYSQL_FIELD& field, bool is_mariadb)
-      : kind_(type_of(field).kind),
-        // MariaDB sends a BIT column as bytes, but an expression over one, such as MAX, as digits.
-        holds_bits_(field.type == MYSQL_TYPE_BIT && !(is_mariadb && (field.flags & BINARY_FLAG) != 0)) {}
+  ColumnReader(const MYSQL_FIELD& field, bool is_mariadb) : kind_(type_of(field).kind) {
+    if (field.type == MYSQL_TYPE_BIT) bits_.emplace(field, is_mariadb);
+  }
 
   Cell read(const char* data, size_t size) {
     if (data == nullptr) return {};
     const std::string_view bytes(data, size);
     if (kind_ == ValueKind::text) return text_cell(bytes);
-    if (!holds_bits_) return {kind_, bytes};
-    uint64_t number = 0;
-    for (const unsigned char byte : bytes) number = number << 8 | byte;
-    return {kind_, {digits_.data(), std::to_chars(digits_.begin(), digits_.end(), number).ptr}};
+    return bits_ ? bits_->read(bytes) : Cell{kind_, bytes};
   }
 
  private:
   ValueKind kind_;
-  bool holds_bits_;
-  std::array<char, 20> digits_{};
+  std::optional<BitReader> bits_;
 };
 
 Result<> read_rows(MYSQL* handle, MYSQL_RES* result, RowSink& sink) {
