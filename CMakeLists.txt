@@ -21,6 +21,7 @@ foreach(layer base sql catalog check grounding assistant formats system engines 
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+include(cmake/Install.cmake)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
 add_subdirectory(tests/probe EXCLUDE_FROM_ALL)

@@ -39,8 +39,13 @@ install_build_tools() {
 
 install_test_tools() {
   install_build_tools
-  install_packages mariadb-client openssl postgresql python3-venv openssh-client openssh-server
+  install_packages mariadb-client openssl postgresql python3-venv openssh-client openssh-server zsh fish man-db dpkg-dev file
   install_from_conda mysql mysqld mysql-server=8.4 mysql-client=8.4
+  install_from_conda node node nodejs=22
+  cmp -s tests/conformance/package-lock.json tests/conformance/node_modules/.installed || {
+    PATH=$tools/node/bin:$PATH npm ci --silent --ignore-scripts --prefix tests/conformance
+    cp tests/conformance/package-lock.json tests/conformance/node_modules/.installed
+  }
   cmp -s requirements.txt .venv/requirements.txt && return
   python3 -m venv .venv
   .venv/bin/pip install --quiet --requirement requirements.txt

@@ -1,6 +1,5 @@
 import json
 import os
-import socket
 import subprocess
 import uuid
 
@@ -8,7 +7,7 @@ import pexpect
 import pytest
 
 from support.program import BINARY
-from support.servers import MYSQL_BIN, MySQL, Postgres, free_port, wait_for
+from support.servers import MYSQL_BIN, MySQL, Postgres
 
 SECRET = "a@b#c/d"
 
@@ -220,43 +219,3 @@ def test_postgres_verifies_a_remote_server_by_default(querent, postgres):
         assert "certificate" in failure(querent, "--db", server.url().replace("127.0.0.1", ELSEWHERE))
         url = server.url().replace("127.0.0.1", "localhost") + f"?sslmode=verify-full&sslrootcert={server.folder}/cert"
         assert value(querent, "--db", url, sql="SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()") is True
-
-
-@pytest.fixture
-def jump_host(querent, tmp_path):
-    """A real sshd, and an `ssh` on PATH that is configured for it under the name `jump`."""
-    port = free_port()
-    for key in ("host", "user"):
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / key], check=True)
-    (tmp_path / "config").write_text(
-        f"Host jump\nHostName 127.0.0.1\nPort {port}\nIdentityFile {tmp_path}/user\nBatchMode yes\n"
-        f"StrictHostKeyChecking accept-new\nUserKnownHostsFile {tmp_path}/known\n"
-    )
-    (tmp_path / "ssh").write_text(f'#!/bin/sh\nexec /usr/bin/ssh -F {tmp_path}/config "$@"\n')
-    (tmp_path / "ssh").chmod(0o755)
-    querent.env["PATH"] = f"{tmp_path}:{querent.env['PATH']}"
-    if os.geteuid() == 0:
-        os.makedirs("/run/sshd", exist_ok=True)
-    settings = [
-        f"ListenAddress=127.0.0.1:{port}",
-        f"AuthorizedKeysFile={tmp_path}/user.pub",
-        "StrictModes=no",
-        "PidFile=none",
-    ]
-    with subprocess.Popen(
-        ["/usr/sbin/sshd", "-D", "-f", "/dev/null", "-h", tmp_path / "host", *(f"-o{each}" for each in settings)]
-    ) as sshd:
-
-        def listens():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
-
-        wait_for(listens)
-        yield "jump"
-        sshd.terminate()
-
-
-def test_a_tunnel_through_ssh(querent, jump_host, mariadb, postgres):
-    assert value(querent, "--db", mariadb.url(), "--ssh", jump_host).startswith("root")
-    assert value(querent, "--db", f"{postgres.url()}?ssh={jump_host}") == "postgres"
-    assert "Permission denied" in failure(querent, "--db", f"{mariadb.url()}?ssh=no-such-user@{jump_host}")

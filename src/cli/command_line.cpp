@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
+#include "cli/options.h"
 #include "cli/terminal.h"
 
 namespace querent::cli {
@@ -10,23 +11,6 @@ namespace {
 
 constexpr int kUsage = 2;
 constexpr int kInterrupted = 130;
-
-std::vector<Option> database_options(Context& context, std::string& defaults_file) {
-  app::Login& login = context.login;
-  return {{"--db", "A database URL, or the name of a saved connection (default: $QUERENT_DB)", &login.db},
-          {"-h,--host", "MySQL's host, in place of a URL", &login.host},
-          {"-P,--port", "Its port", &login.port},
-          {"-u,--user", "The account", &login.user},
-          {"-p,--ask-password", "Prompt for the password", &context.asks_password},
-          {"-S,--socket", "Its socket", &login.socket},
-          {"-D,--database", "The database", &login.database},
-          {"--password-command", "A command that prints the password", &login.password_command},
-          {"--login-path", "A group of ~/.my.cnf, or a login path of mysql_config_editor", &login.option_files.group},
-          {"--defaults-file", "Read this file in place of ~/.my.cnf", &defaults_file},
-          {"--ssh", "Tunnel through [USER@]HOST[:PORT]", &login.ssh},
-          {"--agent-url", "A read-only account for AUTO mode, as a URL", &login.agent_url},
-          {"--read-only", "Refuse writes, and set the connection read-only", &login.read_only}};
-}
 
 template <typename T>
 CLI::Option* bind(CLI::App& parser, const Option& option, T* value) {
@@ -58,13 +42,10 @@ CLI::App& parser_for(CLI::App& root, const Command& command) {
 
 void add_options(CLI::App& parser, const Command& command, Context& context, std::string& defaults_file) {
   for (const Option& option : command.options) add(parser, option);
-  add(parser, {"--json", "Print one JSON value", &context.json});
+  add(parser, json_option(context));
   if (!command.uses_database) return;
-  for (Option& option : database_options(context, defaults_file)) {
-    // `serve --port` is the port to listen on.
-    if (option.names == "-P,--port" && parser.get_option_no_throw("--port") != nullptr) option.names = "-P";
+  for (const Option& option : database_options_of(command, context, defaults_file))
     add(parser, option)->group("Database");
-  }
   parser.add_option("--password", context.login.password)->group("");
 }
 

@@ -3,6 +3,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <mutex>
 #include <optional>
@@ -17,6 +18,7 @@ struct State {
   std::mutex mutex;
   std::stop_source source;
   bool is_heeded = false;
+  std::atomic<bool> is_ignored = false;
   /// Set while an ExitOnInterrupt lives, which may leave the terminal without its echo.
   std::optional<termios> terminal;
 };
@@ -27,7 +29,8 @@ State& state() {
   return *shared;
 }
 
-void on_signal() {
+void on_signal(int number) {
+  if (number == SIGINT && state().is_ignored) return;
   std::unique_lock lock(state().mutex);
   const std::stop_source source = state().source;
   if (state().terminal) tcsetattr(STDIN_FILENO, TCSANOW, &*state().terminal);
@@ -45,7 +48,7 @@ void listen_for_signals() {
   for (const int number : {SIGINT, SIGTERM}) sigaddset(&signals, number);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread([signals] {
-    for (int number = 0; sigwait(&signals, &number) == 0;) on_signal();
+    for (int number = 0; sigwait(&signals, &number) == 0;) on_signal(number);
   }).detach();
 }
 
@@ -69,5 +72,8 @@ ExitOnInterrupt::~ExitOnInterrupt() {
   const std::scoped_lock lock(state().mutex);
   state().terminal.reset();
 }
+
+IgnoreInterrupt::IgnoreInterrupt() { state().is_ignored = true; }
+IgnoreInterrupt::~IgnoreInterrupt() { state().is_ignored = false; }
 
 }  // namespace querent::cli

@@ -21,4 +21,12 @@ class ExitOnInterrupt {
   ~ExitOnInterrupt();
 };
 
+/// While it lives, Ctrl-C means nothing to us: for a program that we have given the terminal to.
+class IgnoreInterrupt {
+ public:
+  IgnoreInterrupt();
+  IgnoreInterrupt(const IgnoreInterrupt&) = delete;
+  ~IgnoreInterrupt();
+};
+
 }  // namespace querent::cli

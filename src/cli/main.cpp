@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include "cli/commands.h"
+#include "cli/generate_command.h"
 #include "cli/interrupt.h"
 
 int main(int argc, char** argv) {
@@ -9,9 +10,9 @@ int main(int argc, char** argv) {
   mallopt(M_ARENA_MAX, 2);
   listen_for_signals();
   Commands commands;
-  for (const auto add :
-       {add_assistant_commands, add_check_command, add_schema_command, add_run_commands, add_shell_command,
-        add_serve_commands, add_connection_commands, add_record_commands, add_demo_command, add_doctor_command}) {
+  for (const auto add : {add_assistant_commands, add_check_command, add_schema_command, add_run_commands,
+                         add_shell_command, add_serve_commands, add_connection_commands, add_record_commands,
+                         add_demo_command, add_doctor_command, add_generate_command}) {
     add(commands);
   }
   return run_command_line(argc, argv, commands);

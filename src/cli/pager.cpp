@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/interrupt.h"
 #include "cli/terminal.h"
 #include "system/files.h"
 #include "system/paths.h"
@@ -14,6 +15,8 @@
 
 namespace querent::cli {
 namespace {
+
+constexpr int kNotFound = 127;
 
 bool fits_terminal(std::string_view text) {
   winsize size{};
@@ -30,9 +33,12 @@ Result<> page(std::string_view text) {
   // Rows may be confidential, so they stay off the disk.
   const system::Descriptor memory(memfd_create("result", MFD_CLOEXEC));
   TRY(system::write_all(memory.get(), text, "the pager's input"));
-  const std::string command = fmt::format("({}) </proc/{}/fd/{} >/dev/tty 2>&1", pager, getpid(), memory.get());
-  TRY(system::Child::start({"/bin/sh", "-c", command}, {.foreground = true})).wait();
-  return {};
+  // Ctrl-C is for the pager alone. If it ended the sh around it, two programs would read the terminal.
+  const std::string command =
+      fmt::format("trap : INT; exec </proc/{}/fd/{} >/dev/tty 2>&1\n{}", getpid(), memory.get(), pager);
+  const IgnoreInterrupt paging;
+  const int status = TRY(system::Child::start({"/bin/sh", "-c", command}, {.foreground = true})).wait();
+  return status == kNotFound ? print(text) : Result<>();
 }
 
 }  // namespace querent::cli

@@ -1,4 +1,3 @@
-#include <termios.h>
 #include <unistd.h>
 
 #include "app/typing.h"
@@ -9,8 +8,10 @@
 #include "cli/line_editor.h"
 #include "cli/pager.h"
 #include "cli/run_output.h"
+#include "cli/shell_tables.h"
 #include "cli/terminal.h"
 #include "formats/encoder.h"
+#include "system/files.h"
 
 namespace querent::cli {
 namespace {
@@ -18,58 +19,91 @@ namespace {
 constexpr std::string_view kHelp =
     "SQL;          run it; end with \\G for one column on each line\n"
     "? QUESTION    draft a statement; ?? follows up on the last draft\n"
-    "\\unlimited    run the last statement again, up to 100,000 rows\n"
+    "\\d [TABLE]    list the tables, or describe one\n"
+    "use NAME      change the database\n"
+    "source FILE   run a script\n"
+    "\\unlimited    run the last query again, up to 100,000 rows\n"
     "\\quit         leave, as does Ctrl-D\n"
-    "Tab completes names. Ctrl-C cancels a statement on the server, or drops the line.";
+    "Tab completes names. Ctrl-C cancels a statement on the server, or drops the entry.\n";
+
+struct Arguments {
+  app::AssistantOptions model;
+  bool yes = false;
+};
+
+/// An entry's first word in lower case, and what follows it.
+struct Words {
+  explicit Words(std::string_view entry) {
+    entry = trim(entry);
+    if (entry.ends_with(';')) entry.remove_suffix(1);
+    first = lower(entry.substr(0, entry.find_first_of(" \t\n")));
+    rest = trim(entry.substr(first.size()));
+  }
+
+  bool is(std::string_view names) const { return std::ranges::count(split(names, ' '), first) > 0; }
+
+  std::string first;
+  std::string rest;
+};
 
 class Shell {
  public:
-  Shell(app::App& app, app::Assistant& assistant, app::DatabasePtr database, Server server)
-      : app_(app), assistant_(assistant), database_(std::move(database)), server_(std::move(server)) {}
+  Shell(app::App& app, app::Assistant& assistant, app::Login login, app::DatabasePtr database, Server server, bool yes)
+      : app_(app),
+        assistant_(assistant),
+        login_(std::move(login)),
+        database_(std::move(database)),
+        server_(std::move(server)),
+        yes_(yes) {}
 
   void run() {
-    for (;;) {
-      const LineEditor::Line line = lines_.read(prompt(), std::exchange(draft_, ""));
-      if (line.ending == LineEditor::Line::Ending::interrupted) typed_.clear();
-      const std::string command = typed_.empty() ? lower(trim(line.text)) : "";
-      if (line.ending == LineEditor::Line::Ending::closed || command == "\\q" || command == "\\quit" ||
-          command == "exit" || command == "exit;" || command == "quit" || command == "quit;") {
-        break;
-      }
+    const auto is_whole = [this](std::string_view text) {
+      const Words words(text);
+      return words.first.empty() || words.first.starts_with('?') || words.first.starts_with('\\') ||
+             words.is("help exit quit use source delimiter") || read(text).is_complete;
+    };
+    while (const auto entry = lines_.read(prompt(), is_whole, std::exchange(draft_, ""))) {
+      const Words words(*entry);
+      if (words.is("\\q \\quit exit quit")) break;
+      if (words.first.empty()) continue;
+      if (app::is_free_of_secrets(*entry, server_)) lines_.remember(*entry);
+      if (const Result<> done = take(*entry, words); !done) tell("querent: " + done.error().message);
       rearm_interruption();
-      if (const Result<> done = take(command, line.text); !done) tell("querent: " + done.error().message);
     }
     if (in_transaction_) tell("The open transaction has been rolled back.");
   }
 
  private:
   std::string prompt() const {
-    const std::string& name = database_->gate().target().address.database;
-    const std::string first =
-        printable(std::filesystem::path(current_database_.empty() ? name : current_database_).filename().string()) +
-        (in_transaction_ ? "*> " : "> ");
-    return typed_.empty() ? first : fmt::format("{:>{}}", "-> ", display_width(first));
+    const std::string name = printable(std::filesystem::path(current_name_).filename().string());
+    return (name.empty() ? "(none)" : name) + (in_transaction_ ? "*> " : "> ");
   }
 
-  Result<> take(std::string_view command, std::string_view line) {
-    if (command == "?" || command == "\\?" || command == "\\h" || command == "help")
-      return print(std::string(kHelp) + '\n');
-    if (command == "\\unlimited") return execute(app::read_typed(last_, server_), true);
-    if (command.starts_with('?')) return ask(trim(line));
-    typed_ += line;
-    const app::Typed typed = app::read_typed(typed_, server_);
-    if (!typed.is_complete) return {};
-    if (typed.sql.empty()) {
-      typed_.clear();
+  /// The result points into `script_`.
+  app::Typed read(std::string_view text) { return app::read_typed(script_ = delimiter_ + std::string(text), server_); }
+
+  Result<> take(const std::string& entry, const Words& words) {
+    if (words.is("? \\? \\h help") && words.rest.empty()) return print(kHelp);
+    if (entry.starts_with('?')) return ask(entry);
+    if (words.is("\\d \\dt")) {
+      const app::CatalogPtr catalog = TRY(TRY(here())->schema().read_since(Context::caller(), Clock::now()));
+      return page(TRY(words.rest.empty() ? list_tables(*catalog) : describe_table(*catalog, words.rest)));
+    }
+    if (words.is("\\unlimited")) {
+      if (last_query_.empty()) return fail(Errc::usage, "the last entry was not a single query");
+      return execute(read(last_query_), true);
+    }
+    last_query_.clear();
+    if (words.is("source \\.")) return execute({.sql = TRY(system::read_text_file(words.rest))}, false);
+    if (words.is("\\u")) return execute({.sql = "USE " + words.rest}, false);
+    if (words.is("delimiter") && entry.find('\n') == std::string::npos) {
+      delimiter_ = words.rest.empty() ? "" : entry + "\n";
       return {};
     }
-    last_ = trim(std::exchange(typed_, ""));
-    remember(last_);
-    return execute(app::read_typed(last_, server_), false);
-  }
-
-  void remember(const std::string& entry) {
-    if (app::is_free_of_secrets(entry, server_)) lines_.remember(entry);
+    if (entry.starts_with('\\')) return fail(Errc::usage, "there is no such command; ? lists them");
+    // Repeating must not repeat a write.
+    if (words.is("select with table from show") && entry.find(';') >= entry.size() - 1) last_query_ = entry;
+    return execute(read(entry), false);
   }
 
   Result<> execute(const app::Typed& typed, bool unlimited) {
@@ -82,70 +116,108 @@ class Shell {
         {.format = typed.is_vertical ? formats::Format::vertical : formats::Format::table}, output);
     Narrator narrator(*encoder, true, "\\unlimited gives more.",
                       [&](std::string_view news) { text.append(news) += '\n'; });
-    const app::RunOutcome outcome = run_asking_first(
-        app_, database_, {.sql = typed.sql, .session_id = "shell", .unlimited = unlimited}, narrator, true);
-    in_transaction_ = outcome.in_transaction;
-    if (!outcome.database.empty()) current_database_ = outcome.database;
+    app::EditorRequest request{.sql = typed.sql, .session_id = "shell", .unlimited = unlimited};
+    app::RunOutcome outcome = app_.editor.run(Context::caller(), database_, request, narrator);
+    if (outcome.error && outcome.error->code == Errc::confirmation_required && outcome.statements_run == 0) {
+      if (!yes_ && !agrees(located_error(outcome).message)) return fail(Errc::cancelled, "nothing was run");
+      request.confirmed = true;
+      outcome = app_.editor.run(Context::caller(), database_, request, narrator);
+    }
+    follow(outcome, request.confirmed);
+    if (text.ends_with('\n') && !outcome.error)
+      text.insert(text.size() - 1, fmt::format(" ({:.3f} s)", in_seconds(outcome.elapsed)));
     TRY(page(text));
     for (const std::string& notice : outcome.notices) tell("querent: " + notice);
     return outcome.error ? fail(located_error(outcome)) : Result<>();
   }
 
-  Result<> ask(std::string_view line) {
-    remember(std::string(line));
-    const bool follows = line.starts_with("??");
-    const app::RunRequest request{.objective = std::string(trim(line.substr(follows ? 2 : 1))),
+  bool agrees(const std::string& why) {
+    tell(why);
+    const auto answer = lines_.read("Run it? [y/N] ", [](std::string_view) { return true; });
+    return answer && Words(*answer).is("y yes");
+  }
+
+  void follow(const app::RunOutcome& outcome, bool has_written) {
+    in_transaction_ = outcome.in_transaction;
+    if (has_written) last_query_.clear();
+    if (!outcome.database.empty() && outcome.database != current_name_) {
+      current_name_ = outcome.database;
+      elsewhere_.reset();
+    }
+    if (elsewhere_ && (has_written || database_->gate().target().allow_writes)) elsewhere_->schema().invalidate();
+  }
+
+  /// The database that drafts and names refer to. USE moves only the session's own connection.
+  Result<app::DatabasePtr> here() {
+    if (server_.engine != Engine::mysql || current_name_ == database_->gate().target().address.database)
+      return database_;
+    login_.database = current_name_;
+    login_.agent_url.clear();
+    if (!elsewhere_) elsewhere_ = TRY(app_.connections.open(login_));
+    return elsewhere_;
+  }
+
+  Result<> ask(std::string_view entry) {
+    const bool follows = entry.starts_with("??");
+    const app::RunRequest request{.objective = std::string(trim(entry.substr(follows ? 2 : 1))),
                                   .continues = follows ? "last" : ""};
     json::object answer =
-        TRY(assistant_.run(Context::caller(), app::subject_of(database_), request, terminal_notify()));
+        TRY(assistant_.run(Context::caller(), app::subject_of(TRY(here())), request, terminal_notify()));
     TRY(print_answer(answer));
     if (answer["status"] != "drafted") return {};
-    // Only `a` will do: an Enter that was typed ahead must not apply the draft, for the next one to run it.
-    TRY(print("Press a to put it on the input line, unrun, or any other key to leave it.\n"));
-    if (lower(lines_.read_key()) != 'a') return {};
-    tcflush(STDIN_FILENO, TCIFLUSH);
+    if (lower(lines_.read_key("Press a to put it on the input line, unrun, or any other key to leave it.\n")) != 'a')
+      return {};
     draft_ = printable(text_of(answer["statement"]), true);
-    if (!app::read_typed(draft_, server_).is_complete) draft_ += ';';
+    // After a line comment, the semicolon needs a line of its own.
+    if (!read(draft_).is_complete) draft_ += read(draft_ + ";").is_complete ? ";" : "\n;";
     return {};
   }
 
-  std::vector<std::string> complete(std::string_view line, std::string_view word) {
-    const auto catalog = database_->schema().warm(Context::caller());
-    return catalog ? app::completions(typed_ + std::string(line), word, **catalog) : std::vector<std::string>();
+  std::vector<std::string> complete(std::string_view text, std::string_view word) {
+    const auto catalog =
+        here().and_then([](const auto& database) { return database->schema().warm(Context::caller()); });
+    return catalog ? app::completions(text, word, **catalog) : std::vector<std::string>();
   }
 
   app::App& app_;
   app::Assistant& assistant_;
+  app::Login login_;
   app::DatabasePtr database_;
+  app::DatabasePtr elsewhere_;
   Server server_;
+  bool yes_;
   LineEditor lines_{app_.home.paths.state / "shell_history",
-                    [this](std::string_view line, std::string_view word) { return complete(line, word); }};
-  std::string typed_;
-  std::string last_;
+                    [this](std::string_view text, std::string_view word) { return complete(text, word); }};
+  /// The DELIMITER line in force, which goes before each entry.
+  std::string delimiter_;
+  std::string script_;
+  std::string last_query_;
   std::string draft_;
-  std::string current_database_;
+  std::string current_name_ = database_->gate().target().address.database;
   bool in_transaction_ = false;
 };
 
-Status run_shell(Context& context, const app::AssistantOptions& options) {
-  if (!is_terminal(STDIN_FILENO))
+Status run_shell(Context& context, const Arguments& arguments) {
+  if (!is_terminal(STDIN_FILENO) || !is_terminal(STDOUT_FILENO))
     return fail(Errc::usage, "the shell needs a terminal; for a script, use querent run -f FILE");
   app::App* app = TRY(context.app());
   const app::DatabasePtr database = TRY(context.database());
   const Server server = TRY(database->gate().open(Context::caller())).server();
-  const auto assistant = TRY(app::Assistant::open(app->home, options));
+  const auto assistant = TRY(app::Assistant::open(app->home, arguments.model));
   app->start_housekeeping();
   tell(fmt::format("Connected to {}. Type ? for help, or ? and a question.", describe(server)));
-  Shell(*app, *assistant, database, server).run();
+  Shell(*app, *assistant, context.login, database, server, arguments.yes).run();
   return 0;
 }
 
 }  // namespace
 
 void add_shell_command(Commands& commands) {
-  const auto options = std::make_shared<app::AssistantOptions>();
-  commands.push_back({"shell", "An interactive SQL shell that can also draft", model_options(*options),
-                      [options](Context& context) { return run_shell(context, *options); }});
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = model_options(arguments->model);
+  options.push_back({"--yes", "Run writes without asking", &arguments->yes});
+  commands.push_back({"shell", "An interactive SQL shell that can also draft", options,
+                      [arguments](Context& context) { return run_shell(context, *arguments); }});
 }
 
 }  // namespace querent::cli

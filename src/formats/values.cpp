@@ -74,6 +74,11 @@ void append_json(std::string& text, const Cell& cell) {
 }
 
 json::value to_json(const RowSet::Value& value) {
+  if (value.kind == ValueKind::null) return nullptr;
+  if (value.kind == ValueKind::text || value.kind == ValueKind::decimal) return json::string(value.bytes);
+  if (value.kind == ValueKind::integer && is_exact(value.bytes)) {
+    if (const auto number = parse_number<int64_t>(value.bytes)) return *number;
+  }
   // The standard library reads a double exactly, which Boost.JSON's parser does not.
   if (value.kind == ValueKind::floating && is_finite(value.bytes)) return or_null(parse_number<double>(value.bytes));
   std::string text;
@@ -86,9 +91,10 @@ json::object to_json(const RowSet& rows) {
   const auto row = [](const auto& values) {
     return json_array(values, [](const auto& value) { return to_json(value); });
   };
-  return {{"columns", json_array(rows.columns, column)},
-          {"rows", json_array(rows.rows, row)},
-          {"truncated", rows.truncated}};
+  json::object result{{"columns", json_array(rows.columns, column)}};
+  result["rows"] = json_array(rows.rows, row);
+  result["truncated"] = rows.truncated;
+  return result;
 }
 
 bool is_finite(std::string_view number) { return !number.empty() && number.back() >= '0' && number.back() <= '9'; }

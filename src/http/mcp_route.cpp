@@ -43,8 +43,8 @@ Result<> serve_mcp(Exchange& exchange, mcp::Tools& tools, const std::string& act
     return exchange.reply(mcp::error_reply(id, RpcError::invalid_params, "_meta must give the protocol version"), 400);
   }
   // Only in the stateless revision does a closed connection mean a cancel.
-  auto reply =
-      mcp::answer(tools, {.actor = actor, .stop = is_stateless ? exchange.abandoned() : std::stop_token()}, *message);
+  const app::Caller caller{.actor = "mcp:" + actor, .stop = is_stateless ? exchange.abandoned() : std::stop_token()};
+  auto reply = mcp::answer(tools, caller, *message);
   if (!reply) return exchange.finish({.status = 202}, "");
   const json::value value = std::move(*reply);
   return exchange.reply(value, status_of(value, is_stateless));

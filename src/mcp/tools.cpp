@@ -100,19 +100,22 @@ json::object result_of(std::string_view text, bool is_error) {
 json::array Tools::list(const app::Caller& caller) {
   const std::vector<std::string> names = connection_names();
   // A database that is merely out of reach for now keeps the tool; the call itself is refused if it has to be.
-  const bool can_read = std::ranges::any_of(names, [&](const std::string& name) {
+  std::vector<std::string> readable = names;
+  std::erase_if(readable, [&](const std::string& name) {
     const auto database = app_.connections.find(name);
-    if (!database || !(*database)->gate().may_have_profile()) return false;
+    if (!database || !(*database)->gate().may_have_profile()) return true;
     const Result<> profile = names.size() == 1 ? (*database)->gate().require_profile(caller) : Result<>();
-    return profile || profile.error().code != Errc::engine_unsupported;
+    return !profile && profile.error().code == Errc::engine_unsupported;
   });
   json::array list;
   for (const Tool& tool : all_tools()) {
-    if (tool.name == kReadQuery && !can_read) continue;
+    if (tool.name == kReadQuery && readable.empty()) continue;
     json::value input = tool.input;
-    if (names.size() > 1)
+    if (names.size() > 1) {
       input.at("properties").as_object()["connection"] =
-          json::object{{"type", "string"}, {"enum", json_strings(names)}};
+          json::object{{"type", "string"}, {"enum", json_strings(tool.name == kReadQuery ? readable : names)}};
+      input.at("required").as_array().emplace_back("connection");
+    }
     list.emplace_back(json::object{{"name", tool.name},
                                    {"description", tool.description},
                                    {"inputSchema", input},

@@ -10,7 +10,10 @@ namespace {
 Result<Library> load() {
   std::error_code ignored;
   const auto folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  void* handle = dlopen((folder / "libduckdb.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  // It lies beside the program in a build folder only.
+  auto file = folder / "libduckdb.so";
+  if (!std::filesystem::exists(file, ignored)) file = folder.parent_path() / "lib/querent/libduckdb.so";
+  void* handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (handle == nullptr) return fail(Errc::database_unreachable, "cannot load DuckDB: {}", dlerror());
   Library library;
 #define QUERENT_RESOLVE(name)                                                              \
