@@ -1,7 +1,4 @@
-#!/usr/bin/env python3
-"""Time `querent check --batch` beside sqlglot's parse and qualify, on the same statements and schemas.
-
-    QUERENT_DATA=FOLDER bench/check.py
+"""`querent check --batch` beside sqlglot's parse and qualify, on the statements and schemas of QUERENT_DATA.
 
 Ours is the whole process: starting, reading the dump, JSON in and out. sqlglot's is its two calls alone, with its
 schema built beforehand. Each database's statements are repeated for ours, so that starting does not outweigh checking.
@@ -10,18 +7,16 @@ schema built beforehand. Each database's statements are repeated for ours, so th
 import json
 import os
 import sys
-import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import sqlglot
+from harness import Figure, Lab, medians
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.schema import MappingSchema
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.program import Querent
 
 REPEATS = 20
 
@@ -40,28 +35,22 @@ def sqlglot_seconds(dump: Path, statements: list[str]) -> float:
     return time.perf_counter() - start
 
 
-def querent_seconds(folder: Path, dump: Path, statements: list[str]) -> float:
-    batch = folder / "batch.jsonl"
+def querent_seconds(lab: Lab, dump: Path, statements: list[str]) -> float:
+    batch = lab.folder / "batch.jsonl"
     batch.write_text("".join(json.dumps({"sql": statement}) + "\n" for statement in statements) * REPEATS)
-    start = time.perf_counter()
-    Querent(folder).run("check", "--schema", dump, "--batch", batch)
-    return (time.perf_counter() - start) / REPEATS
+    return medians(1, lab.ours("check", "--schema", dump, "--batch", batch))[0] / 1000 / REPEATS
 
 
-def main(data: Path) -> None:
-    for name in ("drafts.jsonl", "gold.jsonl"):
+def measure(lab: Lab) -> Iterator[Figure]:
+    data = Path(os.environ.get("QUERENT_DATA", "."))
+    if not (data / "drafts.jsonl").exists():
+        print("check: skipped, as QUERENT_DATA names no folder", file=sys.stderr)
+        return
+    for name, kind in [("drafts.jsonl", "a model's draft"), ("gold.jsonl", "a reference query")]:
         by_dump: dict[Path, list[str]] = {}
         for case in map(json.loads, (data / name).read_text().splitlines()):
             by_dump.setdefault(data / "schemas" / f"{case['db']}.mysql.sql", []).append(case["sql"])
-        with tempfile.TemporaryDirectory() as folder:
-            ours = sum(querent_seconds(Path(folder), *item) for item in by_dump.items())
+        ours = sum(querent_seconds(lab, *item) for item in by_dump.items())
         theirs = sum(sqlglot_seconds(*item) for item in by_dump.items())
         each = 1e6 / sum(map(len, by_dump.values()))
-        print(f"{name}: querent {ours * each:.0f} µs, sqlglot {theirs * each:.0f} µs, {theirs / ours:.0f} times")
-
-
-if __name__ == "__main__":
-    if folder := os.environ.get("QUERENT_DATA"):
-        main(Path(folder))
-    else:
-        print("skipped: QUERENT_DATA names no folder")
+        yield Figure(f"Checking {kind}, CLI", ours * each, "sqlglot", theirs * each, 0.02, "µs")

@@ -1,5 +1,6 @@
 """What the benchmarks share: servers with data in them, timing beside a peer, and the table of results."""
 
+import json
 import statistics
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import workloads
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.files import DuckDBFile, SQLiteFile
 from support.program import BINARY, Querent
-from support.servers import MYSQL_BIN, MySQL, Postgres
+from support.servers import MYSQL_BIN, TOOLS, MySQL, Postgres
 
 Command = Sequence[object]
 
@@ -113,7 +114,23 @@ class Lab(ExitStack):
     def ours(self, *arguments: object) -> Callable[[], object]:
         return self.runner([BINARY, *arguments])
 
-    def mysql_client(self, database: Any, sql: str, port: int = 0) -> Callable[[], object]:
-        login = ["-h127.0.0.1", f"-P{port or self.mysql.port}", "-uroot", "--ssl-mode=DISABLED"]
-        options = ["--quick", "--batch", "--default-character-set=utf8mb4"]
-        return self.runner([MYSQL_BIN / "mysql", "--no-defaults", *login, *options, database.name, "-e", sql])
+    def curl(self, api: Any, route: str, body: object = None) -> Callable[[], object]:
+        """A request to a running server, by a client that is too quick to count."""
+        options = ["--silent", "--fail", "--noproxy", "*", "--header", f"Authorization: {api.headers['Authorization']}"]
+        return self.runner(
+            ["curl", *options, *(["--json", json.dumps(body)] if body else []), f"{api.base_url}{route}"]
+        )
+
+    def client(self, database: Any, sql: str, port: int = 0) -> tuple[str, Callable[[], object]]:
+        """The engine's own client, in its quickest form of output, and its name."""
+        command: Command
+        if database.type == "mysql":
+            login = ["-h127.0.0.1", f"-P{port or self.mysql.port}", "-uroot", "--ssl-mode=DISABLED", database.name]
+            options = ["--quick", "--batch", "--default-character-set=utf8mb4"]
+            command = [MYSQL_BIN / "mysql", "--no-defaults", *options, *login, "-e", sql]
+        elif database.type == "postgres":
+            command = [self.postgres.bin / "psql", "--no-psqlrc", "--csv", database.url, "--command", sql]
+        else:
+            program = "sqlite3" if database.type == "sqlite" else TOOLS / "duckdb/bin/duckdb"
+            command = [program, "-readonly", "-csv", database.path, sql]
+        return f"`{Path(str(command[0])).name}`", self.runner(command)

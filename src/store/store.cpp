@@ -162,7 +162,8 @@ Result<> Store::save_query(std::string_view name, std::string_view sql, std::str
 }
 
 Result<json::array> Store::saved_queries() {
-  return file_->query("SELECT name, sql, connection AS connectionId, time FROM saved_queries ORDER BY name");
+  return file_->query(
+      "SELECT name, sql, nullif(connection, '') AS connectionId, time FROM saved_queries ORDER BY name");
 }
 
 Result<> Store::remove_query(std::string_view name) {

@@ -138,9 +138,7 @@ Result<> index_stats(Driver& driver, ReadingBuilder& reading) {
       " MAX(cardinality) AS distinctValuesEstimate FROM information_schema.statistics WHERE {}"
       " GROUP BY table_schema, table_name, index_name ORDER BY 1, 2, 3",
       in_scope(driver, "table_schema"))));
-  std::string cause = TRY(why_not_counted(driver, "setup_instruments", "wait/io/table/sql/handler"));
-  const auto uptime = parse_number<int64_t>(TRY(shown(driver, "SHOW GLOBAL STATUS LIKE 'Uptime'"))["uptime"]);
-  if (cause.empty() && !uptime) cause = "the server does not say how long its counters have run";
+  const std::string cause = TRY(why_not_counted(driver, "setup_instruments", "wait/io/table/sql/handler"));
   if (!cause.empty()) {
     reading.unmeasured({"reads", "counterSeconds"}, cause);
     return {};
@@ -148,11 +146,12 @@ Result<> index_stats(Driver& driver, ReadingBuilder& reading) {
   // A table's counters start when it is made or rebuilt, if that was after the server started.
   TRY(reading.join(
       fmt::format("SELECT object_schema AS `schema`, object_name AS `table`, index_name AS `index`, count_fetch,"
-                  " LEAST({}, TIMESTAMPDIFF(SECOND, t.create_time, NOW()))"
+                  " LEAST((SELECT CAST(variable_value AS SIGNED) FROM performance_schema.global_status"
+                  " WHERE variable_name = 'Uptime'), TIMESTAMPDIFF(SECOND, t.create_time, NOW()))"
                   " FROM performance_schema.table_io_waits_summary_by_index_usage JOIN (SELECT DISTINCT table_schema,"
                   " table_name, create_time FROM information_schema.tables WHERE {}) t"
                   " ON t.table_schema = object_schema AND t.table_name = object_name",
-                  *uptime, in_scope(driver, "table_schema")),
+                  in_scope(driver, "table_schema")),
       {"reads", "counterSeconds"}));
   return {};
 }
