@@ -78,12 +78,16 @@ def each_of_many(*works: Callable[[], object]) -> list[float]:
 def measure(lab: Lab) -> Iterator[Figure]:
     database = lab.events("mysql", 100000)
     database.sql(f"CREATE USER reader@'127.0.0.1'; GRANT SELECT, SHOW VIEW ON {database.name}.* TO reader@'127.0.0.1'")
-    database.sql("ALTER USER reader@'127.0.0.1' IDENTIFIED BY 'bench'")
-    reader = lab.mysql.url(database.name, "reader", "bench")
+    reader = lab.mysql.url(database.name, "reader")
     querent = Querent(lab.folder / "mcp")
     querent.configure("[auto]\nstatement_rows = 500")
     ours = [BINARY, "mcp", "--db", database.url, "--agent-url", reader]
-    theirs = [TOOLS / "node/bin/node", TOOLS / "dbhub/node_modules/.bin/dbhub", "--transport=stdio", f"--dsn={reader}"]
+    dbhub = [TOOLS / "node/bin/node", TOOLS / "dbhub/node_modules/.bin/dbhub", "--transport=stdio"]
+    theirs = [*dbhub, f"--dsn={reader}"]
+    read_only = lab.folder / "dbhub.toml"
+    read_only.write_text(
+        f'[[sources]]\nid = "db"\ndsn = "{reader}"\n[[tools]]\nname = "execute_sql"\nsource = "db"\nreadonly = true\n'
+    )
     started: list[Server] = []
 
     def start(command: Command) -> None:
@@ -92,20 +96,22 @@ def measure(lab: Lab) -> Iterator[Figure]:
     try:
         our_start, their_start = medians(7, partial(start, ours), partial(start, theirs))
         yield Figure("MCP: start to first reply", our_start, "DBHub", their_start, 0.05)
-        us, them = started[-2:]
+        start([*dbhub, f"--config={read_only}"])
+        us, them, them_read_only = started[-3:]
         us.query("run_read_query", "SELECT 1")()
         them.query("execute_sql", "SELECT 1")()
         time.sleep(1)
         yield Figure("MCP: idle memory", megabytes(us.pid), "DBHub", megabytes(them.pid), unit="MB")
-        yield Figure("MCP: idle memory", megabytes(us.pid), target=25, unit="MB")
+        yield Figure("MCP: idle memory, outright", megabytes(us.pid), target=25, unit="MB")
         with querent.serve("--db", reader) as api, socket.create_connection(("127.0.0.1", api.base_url.port)) as http:
             for work, (sql, rows, target) in QUERIES.items():
                 by_mcp, by_http = us.query("run_read_query", sql), poster(http, sql)
-                by_peer = them.query("execute_sql", sql)
+                by_peer, by_read_only = them.query("execute_sql", sql), them_read_only.query("execute_sql", sql)
                 assert len(text_of(by_mcp())["rows"]) == len(json.loads(by_http())["results"][0]["rows"]) == rows
-                assert text_of(by_peer())["data"]["statements"][0]["count"] == rows
-                mcp_time, http_time, peer_time = each_of_many(by_mcp, by_http, by_peer)
+                assert all(text_of(by())["data"]["statements"][0]["count"] == rows for by in (by_peer, by_read_only))
+                mcp_time, http_time, peer_time, read_only_time = each_of_many(by_mcp, by_http, by_peer, by_read_only)
                 yield Figure(f"MCP: {work}", mcp_time, "DBHub", peer_time, target)
+                yield Figure(f"MCP: {work}", mcp_time, "DBHub, read-only", read_only_time)
                 yield Figure(f"HTTP: {work}", http_time, "DBHub", peer_time, target)
     finally:
         for server in started:

@@ -50,22 +50,25 @@ Typed read_typed(std::string_view text, const Server& server) {
   return typed;
 }
 
-std::vector<std::string> completions(std::string_view text, std::string_view word, const catalog::Catalog& catalog) {
+std::vector<std::string> completions(std::string_view text, std::string_view word, const catalog::Catalog& catalog,
+                                     std::string_view before) {
   const std::string qualifier(word.substr(0, word.rfind('.') + 1));
   const std::string start = fold_case(word.substr(qualifier.size()));
+  const std::string previous = lower(before.substr(before.find_last_of(" \t\n(") + 1));
+  const bool wants_table = previous == "join" || previous == "into" || previous == "from" || previous == "update";
   std::set<std::string> found;
   const auto offer = [&](const std::string& name) {
     if (fold_case(name).starts_with(start)) found.insert(qualifier + sql::quote_name_if_needed(name, catalog.server()));
   };
   for (const auto& [name, table] : tables_named(text, catalog)) {
-    if (!qualifier.empty() && qualifier != name + ".") continue;
+    if (qualifier.empty() ? wants_table : qualifier != name + ".") continue;
     for (const catalog::Column& column : table->columns) offer(column.name);
   }
   for (const catalog::Table& table : catalog.tables()) {
     if (qualifier.empty() ? catalog.find("", table.name) == &table : qualifier == table.schema + ".") offer(table.name);
   }
   for (const char* keyword : kKeywords) {
-    if (qualifier.empty() && !start.empty() && lower(keyword).starts_with(start)) found.insert(keyword);
+    if (qualifier.empty() && !wants_table && !start.empty() && lower(keyword).starts_with(start)) found.insert(keyword);
   }
   return {found.begin(), found.end()};
 }

@@ -135,7 +135,8 @@ struct LineEditor::State {
       el_insertstr(editor, "  ");
       return CC_REFRESH;
     }
-    std::vector<std::string> choices = of(editor).completer(whole_text(editor), word);
+    std::vector<std::string> choices =
+        of(editor).completer(whole_text(editor), before.substr(0, before.size() - word.size()), word);
     if (choices.empty()) return CC_ERROR;
     std::string shared = choices.front();
     for (const std::string& choice : choices) shared.erase(std::ranges::mismatch(shared, choice).in1, shared.end());

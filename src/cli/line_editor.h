@@ -13,7 +13,8 @@ namespace querent::cli {
 class LineEditor {
  public:
   /// Gives what the word before the cursor could become.
-  using Completer = std::function<std::vector<std::string>(std::string_view text, std::string_view word_before_cursor)>;
+  using Completer = std::function<std::vector<std::string>(std::string_view text, std::string_view before_word,
+                                                           std::string_view word)>;
   /// Says whether Enter ends the entry, and does not just begin a further line of it.
   using IsWhole = std::function<bool(std::string_view text)>;
 

@@ -173,10 +173,10 @@ class Shell {
     return {};
   }
 
-  std::vector<std::string> complete(std::string_view text, std::string_view word) {
+  std::vector<std::string> complete(std::string_view text, std::string_view before, std::string_view word) {
     const auto catalog =
         here().and_then([](const auto& database) { return database->schema().warm(Context::caller()); });
-    return catalog ? app::completions(text, word, **catalog) : std::vector<std::string>();
+    return catalog ? app::completions(text, word, **catalog, trim(before)) : std::vector<std::string>();
   }
 
   app::App& app_;
@@ -186,8 +186,7 @@ class Shell {
   app::DatabasePtr elsewhere_;
   Server server_;
   bool yes_;
-  LineEditor lines_{app_.home.paths.state / "shell_history",
-                    [this](std::string_view text, std::string_view word) { return complete(text, word); }};
+  LineEditor lines_{app_.home.paths.state / "shell_history", std::bind_front(&Shell::complete, this)};
   /// The DELIMITER line in force, which goes before each entry.
   std::string delimiter_;
   std::string script_;

@@ -46,7 +46,7 @@ class Dispatcher {
     arrived_.notify_one();
   }
 
-  void send(const json::object& reply) {
+  void send(const json::value& reply) {
     const std::string line = to_text(reply) + '\n';
     const std::scoped_lock lock(output_);
     std::ignore = system::write_all(STDOUT_FILENO, line, "stdout");
@@ -62,12 +62,12 @@ class Dispatcher {
       ++busy_;
       lock.unlock();
       const std::stop_callback forward(caller_.stop, [&] { request.second.request_stop(); });
-      const auto reply = answer(tools_, {.actor = caller_.actor, .stop = request.second.get_token()}, request.first);
+      auto reply = answer(tools_, {.actor = caller_.actor, .stop = request.second.get_token()}, request.first);
       lock.lock();
       --busy_;
       open_.erase(to_text(member(request.first, "id")));
       lock.unlock();
-      if (reply && !request.second.stop_requested()) send(*reply);
+      if (reply && !request.second.stop_requested()) send(std::move(*reply));
       lock.lock();
     }
   }

@@ -92,7 +92,12 @@ const std::vector<Tool>& all_tools() {
 }
 
 json::object result_of(std::string_view text, bool is_error) {
-  return {{"content", json::array{json::object{{"type", "text"}, {"text", text}}}}, {"isError", is_error}};
+  // Member by member, because a list in braces copies what it holds.
+  json::object result{{"isError", is_error}};
+  json::object& block = result["content"].emplace_array().emplace_back(json::object()).as_object();
+  block["type"] = "text";
+  block["text"] = text;
+  return result;
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ namespace querent::engines::mysql {
 namespace {
 
 constexpr unsigned kKillPatienceSeconds = 3;
+/// An agent account is proven on connecting, and its grants and views may change while the connection is kept busy.
+constexpr Milliseconds kProofLife{60000};
 
 Server identify(std::string_view version, std::string_view comment) {
   const auto mentions = [&](std::string_view product) {
@@ -50,7 +52,10 @@ class MysqlDriver final : public Driver {
   const Server& server() const override { return server_; }
   std::string current_database() const override { return database_; }
   bool in_transaction() const override { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
-  bool alive() const override { return !lost_ && !has_hung_up(socket_.get()); }
+  bool alive() const override {
+    const bool is_due = options_.access == Access::agent && since(opened_) > kProofLife;
+    return !lost_ && !is_due && !has_hung_up(socket_.get());
+  }
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
     const Result<> outcome = run_limited(statement, sink);
@@ -149,6 +154,7 @@ class MysqlDriver final : public Driver {
   std::string thread_id_;
   std::string database_;
   Milliseconds limit_{};
+  Clock::time_point opened_ = Clock::now();
   std::atomic<bool> started_ = false;
   bool lost_ = false;
 };
