@@ -1,3 +1,5 @@
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <set>
 
@@ -38,22 +40,73 @@ bool only_reads(std::string_view grant, const Server& server) {
   return is_harmless && token.kind == sql::TokenKind::end;
 }
 
+/// What a line of SHOW GRANTS is ON. An empty name stands for `*`.
+std::optional<QualifiedName> scope_of(std::string_view grant, const Server& server) {
+  const sql::Dialect dialect(server);
+  sql::Lexer lexer(grant, dialect);
+  if (!lexer.next().is("GRANT")) return std::nullopt;
+  for (sql::Token token = lexer.next(); !token.is("ON"); token = lexer.next()) {
+    if (token.kind == sql::TokenKind::end || token.is("USAGE")) return std::nullopt;
+  }
+  const auto name = [&](const sql::Token& token) { return token.is("*") ? "" : sql::unquote(token, dialect); };
+  const sql::Token schema = lexer.next();
+  lexer.next();
+  return QualifiedName(name(schema), name(lexer.next()));
+}
+
+bool covers(const QualifiedName& scope, std::string_view schema, std::string_view table) {
+  if (!scope.second.empty()) return iequals(scope.first, schema) && iequals(scope.second, table);
+  // A database's name in a grant is a LIKE pattern.
+  std::string glob;
+  for (bool escaped = false; const char c : scope.first) {
+    const bool is_literal = std::exchange(escaped, !escaped && c == '\\');
+    if (escaped) continue;
+    glob += is_literal || (c != '%' && c != '_') ? std::string{'\\', c} : c == '%' ? "*" : "?";
+  }
+  return glob.empty() || fnmatch(glob.c_str(), std::string(schema).c_str(), FNM_CASEFOLD) == 0;
+}
+
+/// A grant to the anonymous user, or to the same user at a wider host, counts and is not shown. It gives itself away
+/// by what the account can see.
+Result<> prove_nothing_unshown(Driver& driver, const std::vector<QualifiedName>& scopes) {
+  constexpr std::string_view kOrdinary = "table_schema NOT IN ('information_schema', 'performance_schema')";
+  std::string excess;
+  TRY(each_row(driver,
+               fmt::format("SELECT table_schema, table_name FROM information_schema.tables WHERE {}", kOrdinary),
+               [&](Row row) {
+                 if (std::ranges::none_of(scopes, [&](const auto& scope) { return covers(scope, row[0], row[1]); }))
+                   excess = fmt::format("a privilege on {}.{}", row[0], row[1]);
+               }));
+  TRY(each_row(driver,
+               fmt::format("SELECT CONCAT(privileges, ' on ', table_schema, '.', table_name) FROM "
+                           "information_schema.columns WHERE {} AND privileges NOT IN ('select', '') LIMIT 1",
+                           kOrdinary),
+               [&](Row row) { excess = row[0]; }));
+  if (excess.empty()) return {};
+  return unproven("the agent account has {}, by a grant to another account that it matches", excess);
+}
+
+/// Such a grant of EXECUTE shows only in that the routine is visible.
+Result<> prove_routines(Driver& driver) {
+  const RowSet seen = TRY(rows_of(driver,
+                                  "SELECT CONCAT(routine_schema, '.', routine_name) FROM information_schema.routines "
+                                  "WHERE security_type = 'DEFINER' LIMIT 1"));
+  if (seen.rows.empty()) return {};
+  return unproven(
+      "the agent account can see the routine {}, which runs with its definer's rights, so it may be able to call it",
+      seen.rows[0][0].bytes);
+}
+
 Result<> prove_current_grants(Driver& driver) {
   std::string excess;
+  std::vector<QualifiedName> scopes;
   TRY(each_row(driver, "SHOW GRANTS", [&](Row row) {
     // What follows IDENTIFIED is the password's hash.
     if (excess.empty() && !only_reads(row[0], driver.server())) excess = row[0].substr(0, row[0].find(" IDENTIFIED "));
+    if (auto scope = scope_of(row[0], driver.server())) scopes.push_back(std::move(*scope));
   }));
   if (!excess.empty()) return unproven("the agent account has more than SELECT and SHOW VIEW: {}", excess);
-  // A grant to the anonymous user, or to the same user at a wider host, counts and is not shown.
-  TRY(each_row(driver,
-               "SELECT CONCAT(privileges, ' on ', table_schema, '.', table_name) FROM information_schema.columns"
-               " WHERE table_schema NOT IN ('information_schema', 'performance_schema') AND privileges NOT IN "
-               "('select', '') LIMIT 1",
-               [&](Row row) { excess = row[0]; }));
-  if (!excess.empty())
-    return unproven("the agent account has {}, by a grant to another account that it matches", excess);
-  return {};
+  return prove_nothing_unshown(driver, scopes);
 }
 
 /// Why a view that runs with its definer's rights may do more than read; nothing if it cannot.
@@ -128,6 +181,7 @@ Result<> prove(Driver& driver) {
     TRY(run(driver, "SET ROLE " + role));
     TRY(prove_current_grants(driver));
     TRY(prove_views(driver));
+    TRY(prove_routines(driver));
   }
   if (server.flavor != Flavor::mariadb) return {};
   std::string usual = "NONE";
