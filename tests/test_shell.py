@@ -99,7 +99,9 @@ def test_unlimited_repeats_only_a_query(querent, shop):
         assert "600 rows" in shell.enter("\\unlimited")
         shell.enter("INSERT INTO `order lines` VALUES (1, 1, 1);")
         assert "not a single query" in shell.enter("\\unlimited")
-    assert shop.sql("SELECT count(*) FROM `order lines`") == [(1,)]
+        shell.enter("SELECT 1; INSERT INTO `order lines` VALUES (2, 2, 2);")
+        assert "not a single query" in shell.enter("\\unlimited")
+    assert shop.sql("SELECT count(*) FROM `order lines`") == [(2,)]
 
 
 def test_routines_and_scripts(querent, shop, tmp_path):

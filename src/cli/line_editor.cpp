@@ -218,8 +218,9 @@ std::optional<std::string> LineEditor::read(const std::string& prompt, const IsW
   const char* text = el_gets(editor, &count);
   std::ignore = print(kLeavePastesUnmarked);
   if (std::exchange(state_->was_interrupted, false)) return "";
-  if (text == nullptr) return std::nullopt;
-  return std::string(trim(text));
+  if (text != nullptr) return std::string(trim(text));
+  std::ignore = print("\n");
+  return std::nullopt;
 }
 
 char LineEditor::read_key(std::string_view invitation) {

@@ -67,7 +67,10 @@ class Shell {
       if (words.is("\\q \\quit exit quit")) break;
       if (words.first.empty()) continue;
       if (app::is_free_of_secrets(*entry, server_)) lines_.remember(*entry);
-      if (const Result<> done = take(*entry, words); !done) tell("querent: " + done.error().message);
+      if (const Result<> done = take(*entry, words); !done) {
+        // The terminal has echoed ^C.
+        tell((interruption().stop_requested() ? "\nquerent: " : "querent: ") + done.error().message);
+      }
       rearm_interruption();
     }
     if (in_transaction_) tell("The open transaction has been rolled back.");
@@ -90,10 +93,13 @@ class Shell {
       return page(TRY(words.rest.empty() ? list_tables(*catalog) : describe_table(*catalog, words.rest)));
     }
     if (words.is("\\unlimited")) {
-      if (last_query_.empty()) return fail(Errc::usage, "the last entry was not a single query");
-      return execute(read(last_query_), true);
+      const app::Typed last = read(last_);
+      if (last_.empty() || !TRY(TRY(here())->check(Context::caller(), last.sql, Clock::now())).read_only) {
+        return fail(Errc::usage, "the last entry was not a single query");
+      }
+      return execute(last, true);
     }
-    last_query_.clear();
+    last_.clear();
     if (words.is("source \\.")) return execute({.sql = TRY(system::read_text_file(words.rest))}, false);
     if (words.is("\\u")) return execute({.sql = "USE " + words.rest}, false);
     if (words.is("delimiter") && entry.find('\n') == std::string::npos) {
@@ -101,8 +107,7 @@ class Shell {
       return {};
     }
     if (entry.starts_with('\\')) return fail(Errc::usage, "there is no such command; ? lists them");
-    // Repeating must not repeat a write.
-    if (words.is("select with table from show") && entry.find(';') >= entry.size() - 1) last_query_ = entry;
+    last_ = entry;
     return execute(read(entry), false);
   }
 
@@ -125,7 +130,7 @@ class Shell {
     }
     follow(outcome, request.confirmed);
     if (text.ends_with('\n') && !outcome.error)
-      text.insert(text.size() - 1, fmt::format(" ({:.3f} s)", in_seconds(outcome.elapsed)));
+      text.insert(text.size() - 1, fmt::format(" ({} ms)", outcome.elapsed.count()));
     TRY(page(text));
     for (const std::string& notice : outcome.notices) tell("querent: " + notice);
     return outcome.error ? fail(located_error(outcome)) : Result<>();
@@ -139,7 +144,6 @@ class Shell {
 
   void follow(const app::RunOutcome& outcome, bool has_written) {
     in_transaction_ = outcome.in_transaction;
-    if (has_written) last_query_.clear();
     if (!outcome.database.empty() && outcome.database != current_name_) {
       current_name_ = outcome.database;
       elsewhere_.reset();
@@ -190,7 +194,7 @@ class Shell {
   /// The DELIMITER line in force, which goes before each entry.
   std::string delimiter_;
   std::string script_;
-  std::string last_query_;
+  std::string last_;
   std::string draft_;
   std::string current_name_ = database_->gate().target().address.database;
   bool in_transaction_ = false;
