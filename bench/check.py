@@ -18,7 +18,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.schema import MappingSchema
 
-REPEATS = 20
+REPEATS = 200
 
 
 def sqlglot_seconds(dump: Path, statements: list[str]) -> float:

@@ -18,6 +18,7 @@ import workloads
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.files import DuckDBFile, SQLiteFile
 from support.program import BINARY, Querent
+from support.program import megabytes as megabytes
 from support.servers import MYSQL_BIN, TOOLS, MySQL, Postgres
 
 Command = Sequence[object]
@@ -61,12 +62,6 @@ def medians(rounds: int, *works: Callable[[], object]) -> list[float]:
             work()
             taken.append(1000 * (time.perf_counter() - start))
     return [statistics.median(taken[1:]) for taken in times]
-
-
-def megabytes(pid: int, field: str = "VmRSS") -> float:
-    """Resident memory now, or at its peak with the field VmHWM."""
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return int(status[field].split()[0]) * 1024 / 1e6
 
 
 class Lab(ExitStack):

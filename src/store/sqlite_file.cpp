@@ -55,6 +55,8 @@ json::object current_row(sqlite3_stmt* statement) {
 }  // namespace
 
 Result<std::unique_ptr<SqliteFile>> SqliteFile::open(const std::filesystem::path& path) {
+  // Counting its memory takes a lock that all connections share, at each allocation. The store is the first to open.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // SQLite would create the file for anyone to read; its journal takes the file's mode.
   if (const int fd = ::open(path.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600); fd >= 0) close(fd);
   sqlite3* handle = nullptr;

@@ -12,6 +12,7 @@ from support.servers import free_port, wait_for
 
 ROOT = Path(__file__).parents[2]
 BINARY = (ROOT / os.environ.get("QUERENT_BIN", "build/release/querent")).resolve()
+SANITIZED = BINARY.parent.name in ("asan", "tsan")
 TOKEN = "token-of-the-tests"
 
 
@@ -71,3 +72,9 @@ class Querent:
                 yield client
             finally:
                 process.terminate()
+
+
+def megabytes(pid, field="VmRSS"):
+    """Resident memory now, or at its peak with the field VmHWM."""
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(status[field].split()[0]) * 1024 / 1e6

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <unordered_map>
 
+#include "base/text.h"
 #include "engines/schema_builder.h"
 #include "engines/sqlite/sqlite.h"
 
@@ -46,10 +48,11 @@ void add_column(catalog::Table& table, Row row) {
 
 /// SQLite reports a key as it was typed: in any letter case, and without columns where it means the primary key.
 catalog::Contents with_resolved_keys(catalog::Contents contents) {
-  const catalog::Catalog as_typed(contents);
+  std::unordered_map<std::string, const catalog::Table*> by_name;
+  for (const catalog::Table& table : contents.tables) by_name.emplace(lower(table.name), &table);
   for (catalog::Table& table : contents.tables) {
     for (catalog::ForeignKey& key : table.foreign_keys) {
-      const catalog::Table* target = as_typed.find("main", key.ref_table);
+      const catalog::Table* target = by_name[lower(key.ref_table)];
       if (target == nullptr) continue;
       key.ref_table = target->name;
       if (!key.ref_columns.front().empty()) continue;
