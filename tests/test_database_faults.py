@@ -31,7 +31,7 @@ def count(api, **fields):
 
 def test_killed_in_a_result_a_transaction_and_an_export(querent, doomed):
     with querent.serve("--db", doomed.url) as api, querent.start("export", "--db", doomed.url, HUGE) as export:
-        assert query(api, "BEGIN; DELETE FROM t", sessionId="tab", confirmed=True)["inTransaction"]
+        assert query(api, "BEGIN; DELETE FROM t", sessionId="tab", confirm=True)["inTransaction"]
         export.stdout.readline()
         request = {"connectionId": "default", "sql": HUGE, "unlimited": True}
         with api.stream("POST", "/api/db/query", json=request) as response:
@@ -44,6 +44,14 @@ def test_killed_in_a_result_a_transaction_and_an_export(querent, doomed):
         doomed.server.start()
         assert "rolled back" in query(api, "COMMIT", sessionId="tab")["error"]["message"]
         assert count(api) == count(api, sessionId="tab") == 600
+
+
+def test_a_commit_without_an_answer_is_called_neither_done_nor_rolled_back(querent, doomed):
+    with Relay(doomed.server) as relay, querent.serve("--db", relay.url(doomed)) as api:
+        assert query(api, "BEGIN; DELETE FROM t WHERE id = 0", sessionId="tab", confirm=True)["inTransaction"]
+        relay.trigger = b"COMMIT"
+        assert "is not known" in query(api, "COMMIT", sessionId="tab")["error"]["message"]
+        assert count(api, sessionId="tab") == 600
 
 
 @pytest.mark.parametrize("stalls", [False, True])
@@ -67,7 +75,7 @@ def test_a_frozen_server_ends_in_an_error_that_claims_no_cancel(querent, doomed)
             failure = query(api, "SELECT 1", timeoutSeconds=0.2)["error"]
         finally:
             os.kill(doomed.server.process.pid, signal.SIGCONT)
-        assert "may still be running" in failure["message"]
+        assert "did not confirm" in failure["message"]
         assert count(api) == 600
 
 

@@ -4,7 +4,6 @@ import itertools
 import json
 import random
 import resource
-import socket
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -70,11 +69,11 @@ def test_a_disk_that_takes_no_more_stops_operations(querent, mariadb):
     database = mariadb.database(NUMBERED)
     with querent.serve("--db", database.url) as api, closing(Client(api)) as client:
         resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-        failure = client.query("DELETE FROM t", confirmed=True)["error"]
+        failure = client.query("DELETE FROM t", confirm=True)["error"]
         assert "audit record could not be written" in failure["message"]
         assert database.sql("SELECT COUNT(*) FROM t") == [(600,)]
         resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-        assert client.query("DELETE FROM t", confirmed=True)["results"][0]["affectedRows"] == 600
+        assert client.query("DELETE FROM t", confirm=True)["results"][0]["affectedRows"] == 600
 
 
 def test_commands_and_a_server_share_one_store(querent, mariadb):
@@ -120,8 +119,8 @@ def test_slow_readers_hold_neither_memory_nor_others_up(querent, mariadb):
         assert "error" not in Client(api).query("SELECT 1")
         assert len(json.load(responses[0])["results"][0]["rows"]) == 100000
         assert SANITIZED or megabytes(api.process.pid, "VmHWM") < 40
-        for reader in readers:
-            reader.sock.shutdown(socket.SHUT_RDWR)
+        api.process.terminate()
+        assert api.process.wait() == 0
 
 
 def test_huge_and_deep_bodies_are_refused_under_a_memory_cap(querent, mariadb):

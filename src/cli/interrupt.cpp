@@ -42,7 +42,8 @@ void on_signal(int number) {
 }  // namespace
 
 void listen_for_signals() {
-  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  // A write that fails is reported where it was made.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(number, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM}) sigaddset(&signals, number);

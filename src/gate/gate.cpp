@@ -112,6 +112,9 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
   Result<> outcome = link.driver_->execute(statement, guard);
   const Watch::Cause cause = watch.finish();
   link.lost_ = is_lost(outcome) || watch.was_severed();
+  // Both COMMIT and, on MySQL, the commit that DDL implies may have got through.
+  link.may_have_committed_ = link.lost_ && (kind.verb == "COMMIT" || kind.verb == "END" ||
+                                            (kind.changes_schema && link.server().engine == Engine::mysql));
   link.was_interrupted_ |= cause != Watch::Cause::none;
 
   if (cause == Watch::Cause::enough_rows) return guard.close();
@@ -119,7 +122,9 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
   const bool beat_the_stop =
       outcome && kind.effect >= sql::Effect::session && kind.verb != "SELECT" && kind.verb != "DO";
   if (cause != Watch::Cause::none && !beat_the_stop) return fail(watch.error(outcome));
-  if (is_lost(outcome) && may_write) outcome.error().message += ". Whether the statement took effect is not known";
+  if (is_lost(outcome) && (may_write || link.may_have_committed_)) {
+    outcome.error().message += ". Whether the statement took effect is not known";
+  }
   TRY(outcome);
   const Result<> delivered = guard.close();
   return may_write ? Result<>() : delivered;
@@ -193,7 +198,8 @@ Result<Link> Gate::agent_link(const Caller& caller) {
 }
 
 Result<Link> Gate::link_for(const Caller& caller, Access access) {
-  if (auto idle = pool_->take(access)) return Link(pool_, access, std::move(idle));
+  Link link(pool_, access, TRY(pool_->borrow(access, caller.stop)));
+  if (link.driver_) return link;
   TRY(admit(caller, "db.connect"));
   const engines::EngineApi& engine = engines::api_of(target_.address.engine);
   const system::Address& address = access == Access::agent && target_.agent ? *target_.agent : target_.address;
@@ -209,7 +215,8 @@ Result<Link> Gate::link_for(const Caller& caller, Access access) {
     TRY(watched(*driver, target_.inspect_timeout, caller, "the proof that the account is read-only",
                 [&] { return engine.prove_read_only(*driver); }));
   }
-  return Link(pool_, access, std::move(driver));
+  link.driver_ = std::move(driver);
+  return link;
 }
 
 }  // namespace querent::gate

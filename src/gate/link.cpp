@@ -11,14 +11,14 @@ Link::Link(std::shared_ptr<Pool> pool, engines::Access access, std::unique_ptr<e
 Link::Link(Link&&) noexcept = default;
 
 Link::~Link() {
-  if (driver_ && !has_state_ && !lost_ && !was_interrupted_ && !driver_->in_transaction()) {
-    pool_->put(access_, std::move(driver_));
-  }
+  if (!pool_) return;
+  if (driver_ && (has_state_ || lost_ || was_interrupted_ || driver_->in_transaction())) driver_.reset();
+  pool_->give_back(access_, std::move(driver_));
 }
 
 const Server& Link::server() const { return driver_->server(); }
 std::string Link::current_database() const { return driver_->current_database(); }
-bool Link::in_transaction() const { return driver_->in_transaction(); }
+bool Link::in_transaction() const { return !may_have_committed_ && driver_->in_transaction(); }
 bool Link::alive() const { return !lost_ && driver_->alive(); }
 
 }  // namespace querent::gate

@@ -39,6 +39,7 @@ class Link {
   std::unique_ptr<engines::Driver> driver_;
   bool has_state_ = false;
   bool lost_ = false;
+  bool may_have_committed_ = false;
   bool was_interrupted_ = false;
 };
 

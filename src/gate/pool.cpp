@@ -7,7 +7,10 @@
 namespace querent::gate {
 namespace {
 
-constexpr size_t kMostIdle = 32;
+/// For each kind of access, so that a crowd in the editor does not keep Operate out. MySQL allows 151 in all by
+/// default.
+constexpr size_t kMostLent = 64;
+constexpr Milliseconds kLoanPatience{30000};
 constexpr Milliseconds kLongestIdle{60000};
 
 std::string far_end(const system::Address& address) {
@@ -21,8 +24,20 @@ std::string far_end(const system::Address& address) {
 
 Pool::~Pool() = default;
 
-std::unique_ptr<engines::Driver> Pool::take(engines::Access access) {
-  const std::scoped_lock lock(mutex_);
+Result<std::unique_ptr<engines::Driver>> Pool::borrow(engines::Access access, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  Loans& loans = loans_[access];
+  if (loans.count == kMostLent || !loans.waiting.empty()) {
+    std::condition_variable_any called;
+    const auto place = loans.waiting.insert(loans.waiting.end(), &called);
+    const bool is_due = called.wait_for(lock, stop, kLoanPatience,
+                                        [&] { return loans.count < kMostLent && place == loans.waiting.begin(); });
+    loans.waiting.erase(place);
+    loans.call_next();
+    if (!is_due && stop.stop_requested()) return fail(Errc::cancelled, "cancelled while waiting for a connection");
+    if (!is_due) return fail(Errc::busy, "all {} of our connections to this database are in use", kMostLent);
+  }
+  ++loans.count;
   for (;;) {
     const auto found = std::ranges::find(idle_, access, &Idle::access);
     if (found == idle_.end()) return nullptr;
@@ -32,12 +47,13 @@ std::unique_ptr<engines::Driver> Pool::take(engines::Access access) {
   }
 }
 
-void Pool::put(engines::Access access, std::unique_ptr<engines::Driver> driver) {
+void Pool::give_back(engines::Access access, std::unique_ptr<engines::Driver> driver) {
   // An open DuckDB file is locked against every other program.
-  if (driver->server().engine == Engine::duckdb) return;
+  if (driver && driver->server().engine == Engine::duckdb) driver.reset();
   const std::scoped_lock lock(mutex_);
-  idle_.push_front({access, Clock::now(), std::move(driver)});
-  if (idle_.size() > kMostIdle) idle_.pop_back();
+  if (driver) idle_.push_front({access, Clock::now(), std::move(driver)});
+  --loans_[access].count;
+  loans_[access].call_next();
 }
 
 void Pool::close_idle() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,14 +16,15 @@
 
 namespace querent::gate {
 
-/// One database's idle connections, and the tunnel that they go through.
+/// One database's connections, and the tunnel that they go through.
 class Pool {
  public:
   ~Pool();
 
-  /// Null where there is none that is still alive.
-  std::unique_ptr<engines::Driver> take(engines::Access access);
-  void put(engines::Access access, std::unique_ptr<engines::Driver> driver);
+  /// Waits its turn where too many are lent. Null is leave to open a new connection.
+  Result<std::unique_ptr<engines::Driver>> borrow(engines::Access access, const std::stop_token& stop);
+  /// Ends a loan. `driver` is null where it is not fit to be lent again.
+  void give_back(engines::Access access, std::unique_ptr<engines::Driver> driver);
   void close_idle();
 
   /// 0 where the address asks for no tunnel.
@@ -34,11 +37,21 @@ class Pool {
     std::unique_ptr<engines::Driver> driver;
   };
 
+  struct Loans {
+    size_t count = 0;
+    std::list<std::condition_variable_any*> waiting;
+
+    void call_next() const {
+      if (!waiting.empty()) waiting.front()->notify_one();
+    }
+  };
+
   std::mutex tunnel_mutex_;
   std::optional<system::Tunnel> tunnel_;
   std::mutex mutex_;
   /// The most recently used first.
   std::list<Idle> idle_;
+  std::map<engines::Access, Loans> loans_;
 };
 
 }  // namespace querent::gate

@@ -74,7 +74,7 @@ class Reception {
     client.socket = std::move(socket);
     watch(client.socket.get(), EPOLLRDHUP | EPOLLONESHOT, &client);
     client.thread = std::jthread([this, &client](const std::stop_token& abandoned) {
-      Stream stream(client.socket.get(), tls_);
+      Stream stream(client.socket.get(), tls_, abandoned);
       converse(stream, abandoned, handler_);
       // A child process may hold a copy of the socket for a moment, which would keep it watched.
       epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, client.socket.get(), nullptr);

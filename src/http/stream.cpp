@@ -12,6 +12,7 @@ namespace {
 
 /// A client that takes no byte for this long is given up on, and the database's connection with it.
 constexpr Milliseconds kWritePatience{30000};
+constexpr Milliseconds kAbandonedPatience{2000};
 constexpr size_t kLargestTlsWrite = size_t{1} << 20;
 
 }  // namespace
@@ -28,8 +29,8 @@ Result<TlsContext> load_certificate(const std::string& certificate_file, const s
               ERR_error_string(ERR_get_error(), nullptr));
 }
 
-Stream::Stream(int socket, const TlsContext& tls)
-    : socket_(socket), tls_(tls ? SSL_new(tls.get()) : nullptr, SSL_free) {
+Stream::Stream(int socket, const TlsContext& tls, std::stop_token abandoned)
+    : socket_(socket), abandoned_(std::move(abandoned)), tls_(tls ? SSL_new(tls.get()) : nullptr, SSL_free) {
   if (!tls_) return;
   SSL_set_fd(tls_.get(), socket);
   SSL_set_accept_state(tls_.get());
@@ -67,8 +68,11 @@ bool Stream::wait(ssize_t result, short plain_event, Clock::time_point deadline)
   } else if (result == 0 || (errno != EAGAIN && errno != EINTR)) {
     return false;
   }
-  const Milliseconds left = -since(deadline);
-  return left.count() > 0 && poll(&watched, 1, static_cast<int>(left.count())) != 0;
+  for (Milliseconds left; (left = -since(deadline)).count() > 0;) {
+    if (poll(&watched, 1, static_cast<int>(std::min(left, kAbandonedPatience).count())) != 0) return true;
+    if (abandoned_.stop_requested()) break;
+  }
+  return false;
 }
 
 }  // namespace querent::http

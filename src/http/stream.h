@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 
 #include "base/result.h"
@@ -20,7 +21,8 @@ Result<TlsContext> load_certificate(const std::string& certificate_file, const s
 class Stream {
  public:
   /// The socket stays the caller's. `tls` may be null.
-  Stream(int socket, const TlsContext& tls);
+  /// Once it is `abandoned`, by the client or by a server that is ending, a stalled client is soon given up on.
+  Stream(int socket, const TlsContext& tls, std::stop_token abandoned = {});
 
   /// 0 at the end of the stream, on an error, and after the deadline.
   size_t read(std::span<char> buffer, Clock::time_point deadline);
@@ -31,6 +33,7 @@ class Stream {
   bool wait(ssize_t result, short plain_event, Clock::time_point deadline) const;
 
   int socket_;
+  std::stop_token abandoned_;
   std::unique_ptr<ssl_st, void (*)(ssl_st*)> tls_;
 };
 

@@ -40,6 +40,8 @@ class PostgresDriver final : public Driver {
   std::string current_database() const override { return PQdb(handle_.get()); }
   bool in_transaction() const override {
     const auto status = PQtransactionStatus(handle_.get());
+    // libpq forgets it with the connection, just when its owner has to be told.
+    if (status == PQTRANS_UNKNOWN) return was_in_transaction_;
     return status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
   }
   bool alive() const override {
@@ -89,6 +91,7 @@ class PostgresDriver final : public Driver {
 
  private:
   void follow_changes() {
+    was_in_transaction_ = in_transaction();
     const char* conforming = PQparameterStatus(handle_.get(), "standard_conforming_strings");
     server_.standard_conforming_strings = conforming != nullptr && std::string_view(conforming) == "on";
   }
@@ -137,6 +140,7 @@ class PostgresDriver final : public Driver {
   Access access_;
   Server server_{.engine = Engine::postgres, .version = PQserverVersion(handle_.get()), .sql_mode = ""};
   std::string limits_ = limits_for(std::nullopt, false);
+  bool was_in_transaction_ = false;
   bool limits_are_ours_ = true;
   bool limits_set_in_transaction_ = false;
 };
