@@ -89,7 +89,10 @@ json::value to_json(const RowSet::Value& value) {
 json::object to_json(const RowSet& rows) {
   const auto column = [](const ResultColumn& each) { return json::object{{"name", each.name}, {"type", each.type}}; };
   const auto row = [](const auto& values) {
-    return json_array(values, [](const auto& value) { return to_json(value); });
+    json::array cells;
+    cells.reserve(values.size());
+    for (const auto& value : values) cells.push_back(to_json(value));
+    return cells;
   };
   json::object result{{"columns", json_array(rows.columns, column)}};
   result["rows"] = json_array(rows.rows, row);

@@ -1,5 +1,6 @@
 #include "mcp/stdio.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ namespace querent::mcp {
 namespace {
 
 constexpr size_t kLongestLine = size_t{16} << 20;
+constexpr int kPipeBytes = 1 << 20;
 constexpr size_t kMostWorkers = 32;
 
 /// Answers requests side by side, so that a slow one holds up neither the others nor its own cancellation.
@@ -87,6 +89,8 @@ class Dispatcher {
 }  // namespace
 
 void serve_stdio(Tools& tools, const app::Caller& caller) {
+  // A reply that outgrows the pipe has to wait for the client several times.
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kPipeBytes);
   Dispatcher dispatcher(tools, caller);
   const system::Descriptor stopped(eventfd(0, EFD_CLOEXEC));
   const std::stop_callback wake(caller.stop, [&] { eventfd_write(stopped.get(), 1); });
