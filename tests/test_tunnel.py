@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -62,3 +63,13 @@ def test_the_tunnel_outlives_ctrl_c_and_carries_the_cancel(querent, jump_host, m
         assert "was cancelled\n" in shell.enter(CTRL_C, end="")
         assert not mariadb.running(ENDLESS)
         assert "42" in shell.enter("SELECT @kept;")
+
+
+def test_an_agent_account_on_another_server_gets_its_own_tunnel(querent, jump_host, mariadb, mysql84):
+    own, _ = (server.database("CREATE TABLE t (n INT)", "mirrored") for server in (mariadb, mysql84))
+    mysql84.sql("CREATE USER mirror@'127.0.0.1'; GRANT SELECT ON mirrored.* TO mirror@'127.0.0.1'")
+    agent = mysql84.url("mirrored", "mirror")
+    call = {"name": "run_read_query", "arguments": {"sql": "SELECT version()"}}
+    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
+    options = ["--db", f"{own.url}?ssh={jump_host}", "--agent-url", f"{agent}?ssh={jump_host}"]
+    assert '[["8.4.' in querent.run("mcp", *options, input=line).stdout

@@ -47,7 +47,8 @@ class Pool {
   };
 
   std::mutex tunnel_mutex_;
-  std::optional<system::Tunnel> tunnel_;
+  /// By jump host and far end: the agent account may be on a replica.
+  std::map<std::pair<std::string, std::string>, std::optional<system::Tunnel>> tunnels_;
   std::mutex mutex_;
   /// The most recently used first.
   std::list<Idle> idle_;
