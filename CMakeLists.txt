@@ -15,6 +15,7 @@ option(QUERENT_FUZZ "Build the libFuzzer targets" OFF)
 
 include(cmake/Libraries.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Web.cmake)
 
 foreach(layer base sql catalog check grounding assistant formats system engines models store gate app mcp http cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)

@@ -5,7 +5,7 @@ import importlib
 
 from harness import Lab, print_table
 
-PARTS = ["schemas", "rows", "dbhub", "plan_run", "check", "extremes"]
+PARTS = ["schemas", "rows", "dbhub", "plan_run", "check", "extremes", "studio"]
 
 
 def main() -> None:

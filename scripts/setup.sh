@@ -40,6 +40,7 @@ install_build_tools() {
 install_test_tools() {
   install_build_tools
   install_packages mariadb-client openssl postgresql python3-venv openssh-client openssh-server zsh fish man-db dpkg-dev file
+  install_packages chromium
   install_from_conda mysql mysqld mysql-server=8.4 mysql-client=8.4
   install_from_conda node node nodejs=22
   cmp -s tests/conformance/package-lock.json tests/conformance/node_modules/.installed || {

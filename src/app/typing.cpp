@@ -4,9 +4,9 @@
 
 #include <array>
 #include <map>
-#include <set>
 
 #include "base/text.h"
+#include "sql/classify.h"
 #include "sql/lexer.h"
 #include "sql/quote.h"
 #include "sql/rewrite.h"
@@ -50,27 +50,58 @@ Typed read_typed(std::string_view text, const Server& server) {
   return typed;
 }
 
-std::vector<std::string> completions(std::string_view text, std::string_view word, const catalog::Catalog& catalog,
-                                     std::string_view before) {
+std::vector<TypedStatement> statements_in(std::string_view text, std::optional<size_t> cursor, const Server& server) {
+  std::vector<TypedStatement> found;
+  sql::Splitter splitter(text);
+  for (auto each = cursor ? sql::statement_at(text, *cursor, server) : splitter.next(server); each;
+       each = cursor ? std::nullopt : splitter.next(server)) {
+    found.push_back({each->text, sql::classify(each->text, server).effect <= sql::Effect::locking_read});
+  }
+  return found;
+}
+
+std::vector<Offer> offers(std::string_view text, std::string_view word, const catalog::Catalog& catalog,
+                          std::string_view before) {
   const std::string qualifier(word.substr(0, word.rfind('.') + 1));
   const std::string start = fold_case(word.substr(qualifier.size()));
   const std::string previous = lower(before.substr(before.find_last_of(" \t\n(") + 1));
   const bool wants_table = previous == "join" || previous == "into" || previous == "from" || previous == "update";
-  std::set<std::string> found;
-  const auto offer = [&](const std::string& name) {
-    if (fold_case(name).starts_with(start)) found.insert(qualifier + sql::quote_name_if_needed(name, catalog.server()));
+  std::map<std::string, Offer> found;
+  const auto offer = [&](const std::string& name, std::string_view kind, const std::string& detail) {
+    if (!fold_case(name).starts_with(start)) return;
+    const std::string written = qualifier + sql::quote_name_if_needed(name, catalog.server());
+    found.emplace(written, Offer{written, kind, detail});
   };
   for (const auto& [name, table] : tables_named(text, catalog)) {
     if (qualifier.empty() ? wants_table : qualifier != name + ".") continue;
-    for (const catalog::Column& column : table->columns) offer(column.name);
+    for (const catalog::Column& column : table->columns) offer(column.name, "column", column.type);
   }
   for (const catalog::Table& table : catalog.tables()) {
-    if (qualifier.empty() ? catalog.find("", table.name) == &table : qualifier == table.schema + ".") offer(table.name);
+    if (qualifier.empty() ? catalog.find("", table.name) == &table : qualifier == table.schema + ".")
+      offer(table.name, "table", "");
   }
   for (const char* keyword : kKeywords) {
-    if (qualifier.empty() && !wants_table && !start.empty() && lower(keyword).starts_with(start)) found.insert(keyword);
+    if (qualifier.empty() && !wants_table && !start.empty() && lower(keyword).starts_with(start))
+      found.emplace(keyword, Offer{keyword, "keyword"});
   }
-  return {found.begin(), found.end()};
+  std::vector<Offer> ordered;
+  ordered.reserve(found.size());
+  for (auto& entry : found) ordered.push_back(std::move(entry.second));
+  return ordered;
+}
+
+std::vector<std::string> completions(std::string_view text, std::string_view word, const catalog::Catalog& catalog,
+                                     std::string_view before) {
+  std::vector<std::string> texts;
+  for (Offer& each : offers(text, word, catalog, before)) texts.push_back(std::move(each.text));
+  return texts;
+}
+
+std::string query_of_table(std::string_view schema, std::string_view name, const catalog::Catalog& catalog) {
+  const catalog::Table* nearest = catalog.find("", name);
+  const bool is_bare = schema.empty() || (nearest != nullptr && nearest->schema == schema);
+  return fmt::format("SELECT * FROM {}{}", is_bare ? "" : sql::quote_name_if_needed(schema, catalog.server()) + ".",
+                     sql::quote_name_if_needed(name, catalog.server()));
 }
 
 bool is_free_of_secrets(std::string_view text, const Server& server) {

@@ -25,13 +25,14 @@ Result<app::App*> open_for_others(Context& context) {
 Status serve_http(Context& context, const Arguments& arguments) {
   app::App* app = TRY(open_for_others(context));
   const auto assistant = TRY(app::Assistant::open(app->home, arguments.model));
-  TRY(http::serve(*app, *assistant, arguments.server, interruption(),
-                  [&](const std::string& url, const std::string& /*token*/) {
-                    const bool is_given = !system::environment("QUERENT_TOKEN").empty();
-                    tell(fmt::format("Serving on {}. The token is in {}.", url,
-                                     is_given ? "QUERENT_TOKEN" : app::Tokens(app->home).own_file().string()));
-                    if (context.json) std::ignore = print_json(json::object{{"url", url}});
-                  }));
+  TRY(http::serve(*app, *assistant, arguments.server, interruption(), [&](const http::Ready& ready) {
+    const bool is_given = !system::environment("QUERENT_TOKEN").empty();
+    tell(fmt::format("Serving on {}. The token is in {}.", ready.url,
+                     is_given ? "QUERENT_TOKEN" : app::Tokens(app->home).own_file().string()));
+    const std::string link = ready.new_link();
+    tell("This link opens the studio and signs one browser in, within the hour:\n  " + link);
+    if (context.json) std::ignore = print_json(json::object{{"url", ready.url}, {"signInUrl", link}});
+  }));
   return 0;
 }
 
@@ -80,7 +81,7 @@ void add_serve_commands(Commands& commands) {
                   {"--tls-key", "Its key", &server.key_file},
                   {"--behind-tls-proxy", "A proxy in front ends TLS", &server.behind_tls_proxy},
                   {"--host-name", "A name that clients reach it by; may be repeated", &server.host_names}});
-  commands.push_back({"serve", "Serve the HTTP API and MCP", options, with_arguments(serve_http)});
+  commands.push_back({"serve", "Serve the studio, the HTTP API and MCP", options, with_arguments(serve_http)});
 
   const Option name{"NAME", "The token's name, which is its actor in the audit log", &arguments->token_name, true};
   commands.push_back({"tokens", "Make, list and revoke the server's tokens"});

@@ -46,6 +46,7 @@ using Routes = std::map<std::string_view, std::function<Result<>(Call&)>>;
 void add_database_routes(Routes& routes);
 void add_assistant_routes(Routes& routes);
 void add_record_routes(Routes& routes);
+void add_typing_routes(Routes& routes);
 
 int status_for(Errc code);
 

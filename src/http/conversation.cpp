@@ -18,9 +18,7 @@ constexpr Milliseconds kHeadPatience{75000};
 constexpr Milliseconds kBodyPatience{120000};
 constexpr Milliseconds kLinger{1000};
 
-constexpr std::string_view kConstantFields =
-    "Cache-Control: no-store\r\n"
-    "X-Content-Type-Options: nosniff\r\n";
+constexpr std::string_view kConstantFields = "X-Content-Type-Options: nosniff\r\n";
 
 class WireExchange final : public Exchange {
  public:
@@ -86,9 +84,9 @@ class WireExchange final : public Exchange {
 
   std::string head_text(const Head& head, std::string_view framing) {
     status_ = head.status;
-    std::string text = fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\n{}{}", head.status,
+    std::string text = fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nCache-Control: {}\r\n{}{}", head.status,
                                    std::string_view(wire::obsolete_reason(wire::int_to_status(head.status))),
-                                   head.content_type, kConstantFields, framing);
+                                   head.content_type, head.cache_control, kConstantFields, framing);
     for (const auto& [name, value] : head.fields) text.append(name).append(": ").append(printable(value)) += "\r\n";
     return text.append(keeps_alive() ? "\r\n" : "Connection: close\r\n\r\n");
   }

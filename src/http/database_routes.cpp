@@ -72,9 +72,12 @@ Result<> schema(Call& call) {
 }
 
 Result<> check(Call& call) {
+  // Otherwise every half-typed name would have the schema read anew.
+  constexpr std::chrono::seconds kRecent{30};
+  const auto asked = call.flag("warm") ? Clock::now() - kRecent : Clock::now();
   const auto unit = call.flag("script") ? app::Database::Unit::script : app::Database::Unit::statement;
   return call.exchange.reply(
-      check::to_json(TRY(TRY(call.database())->check(call.caller, call.text("sql"), Clock::now(), unit))));
+      check::to_json(TRY(TRY(call.database())->check(call.caller, call.text("sql"), asked, unit))));
 }
 
 Result<> cancel(Call& call) {

@@ -13,6 +13,7 @@ namespace querent::http {
 struct Head {
   int status = 200;
   std::string_view content_type = "application/json";
+  std::string_view cache_control = "no-store";
   std::vector<std::pair<std::string_view, std::string>> fields;
 };
 

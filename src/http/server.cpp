@@ -9,6 +9,8 @@
 #include "http/mcp_route.h"
 #include "http/metrics.h"
 #include "http/openapi.h"
+#include "http/sign_ins.h"
+#include "http/studio_route.h"
 
 namespace querent::http {
 namespace {
@@ -23,6 +25,20 @@ Result<> refuse(Exchange& exchange, Head head, std::string_view code, std::strin
   return exchange.finish(head, to_text(json::object{{"error", json::object{{"code", code}, {"message", message}}}}));
 }
 
+/// All that a stranger may have us read.
+bool has_small_body(const Exchange& exchange) {
+  constexpr size_t kMostBytes = 4096;
+  return parse_number<size_t>(exchange.header("Content-Length")).value_or(SIZE_MAX) <= kMostBytes;
+}
+
+/// Where a browser finds us.
+std::string studio_url(const ServerOptions& options, const std::string& own_url, int port) {
+  if (options.host_names.empty()) return own_url;
+  const std::string& name = options.host_names.front();
+  if (options.behind_tls_proxy) return "https://" + name;
+  return fmt::format("{}://{}:{}", own_url.substr(0, own_url.find(':')), without_port(name), port);
+}
+
 class Api {
  public:
   Api(app::App& app, app::Assistant& assistant, const app::Tokens& tokens, const ServerOptions& options)
@@ -30,12 +46,20 @@ class Api {
     add_database_routes(routes_);
     add_assistant_routes(routes_);
     add_record_routes(routes_);
+    add_typing_routes(routes_);
+    routes_["signIn"] = [this](Call& call) -> Result<> {
+      const auto token = sign_ins_.redeem(call.text("code"));
+      if (!token) return fail(Errc::refused, "this sign-in link has been used, or has expired");
+      return call.exchange.reply(json::object{{"token", *token}});
+    };
     routes_["health"] = [](Call& call) { return call.exchange.reply(json::object{{"status", "ok"}}); };
     routes_["openapi"] = [](Call& call) { return call.exchange.finish({}, OpenApi::text()); };
     routes_["metrics"] = [this](Call& call) {
       return call.exchange.finish({.content_type = "text/plain; version=0.0.4"}, metrics_.text());
     };
   }
+
+  std::string new_sign_in_code() { return sign_ins_.new_code(); }
 
   void handle(Exchange& exchange) {
     const auto start = Clock::now();
@@ -57,7 +81,14 @@ class Api {
   Result<> dispatch(Exchange& exchange, std::string& operation) {
     TRY(check_host_and_origin(exchange));
     const std::string_view path = exchange.target().substr(0, exchange.target().find('?'));
-    const auto actor = path == "/healthz" ? std::optional<std::string>("") : TRY(actor_of(exchange));
+    if (!path.starts_with("/api/") && (exchange.method() == "GET" || exchange.method() == "HEAD")) {
+      if (const auto file = find_studio_file(path == "/" ? "/index.html" : path)) {
+        operation = "studio";
+        return serve_studio_file(exchange, *file);
+      }
+    }
+    const bool is_open = path == "/healthz" || (path == "/api/sign-in" && has_small_body(exchange));
+    const auto actor = is_open ? std::optional<std::string>("") : TRY(actor_of(exchange));
     if (!actor) {
       return refuse(exchange, {.status = 401, .fields = {{"WWW-Authenticate", "Bearer"}}}, "unauthorized",
                     "send a valid token as Authorization: Bearer TOKEN");
@@ -101,7 +132,9 @@ class Api {
   Result<std::optional<std::string>> actor_of(const Exchange& exchange) const {
     const std::string_view given = exchange.header("Authorization");
     if (!iequals(given.substr(0, kBearer.size()), kBearer)) return std::nullopt;
-    return tokens_.actor_of(trim(given.substr(kBearer.size())));
+    const std::string_view token = trim(given.substr(kBearer.size()));
+    if (sign_ins_.is_session(token)) return "owner";
+    return tokens_.actor_of(token);
   }
 
   app::App& app_;
@@ -112,6 +145,7 @@ class Api {
   OpenApi document_;
   Routes routes_;
   Metrics metrics_;
+  SignIns sign_ins_;
 };
 
 }  // namespace
@@ -138,7 +172,7 @@ int status_for(Errc code) {
 }
 
 Result<> serve(app::App& app, app::Assistant& assistant, const ServerOptions& options, const std::stop_token& stop,
-               const std::function<void(const std::string&, const std::string&)>& on_ready) {
+               const std::function<void(const Ready&)>& on_ready) {
   if (options.port < 0 || options.port > UINT16_MAX) return fail(Errc::usage, "a port is a number up to 65535");
   const bool has_tls = !options.certificate_file.empty() || !options.key_file.empty();
   if (!system::is_loopback(options.address) && !has_tls && !options.behind_tls_proxy) {
@@ -146,14 +180,14 @@ Result<> serve(app::App& app, app::Assistant& assistant, const ServerOptions& op
   }
   const TlsContext tls = has_tls ? TRY(load_certificate(options.certificate_file, options.key_file)) : nullptr;
   app::Tokens tokens(app.home);
-  const std::string token = TRY(tokens.load_own());
+  TRY(tokens.load_own());
   Listener listener = TRY(Listener::bind(options.address, options.port));
   Api api(app, assistant, tokens, options);
   app.start_housekeeping();
   const bool is_ipv6 = options.address.find(':') != std::string::npos;
-  on_ready(fmt::format("http{}://{}:{}", has_tls ? "s" : "", is_ipv6 ? "[" + options.address + "]" : options.address,
-                       listener.port()),
-           token);
+  const std::string url = fmt::format("http{}://{}:{}", has_tls ? "s" : "",
+                                      is_ipv6 ? "[" + options.address + "]" : options.address, listener.port());
+  on_ready({url, [&] { return studio_url(options, url, listener.port()) + "/#code=" + api.new_sign_in_code(); }});
   listener.serve(tls, [&](Exchange& exchange) { api.handle(exchange); }, stop);
   return {};
 }

@@ -20,8 +20,14 @@ struct ServerOptions {
   std::vector<std::string> host_names;
 };
 
-/// Serves until `stop`. `on_ready` is given the base URL and the server's own token.
+struct Ready {
+  std::string url;
+  /// Makes a link that signs one browser in to the studio.
+  std::function<std::string()> new_link;
+};
+
+/// Serves until `stop`.
 Result<> serve(app::App& app, app::Assistant& assistant, const ServerOptions& options, const std::stop_token& stop,
-               const std::function<void(const std::string& url, const std::string& token)>& on_ready);
+               const std::function<void(const Ready&)>& on_ready);
 
 }  // namespace querent::http

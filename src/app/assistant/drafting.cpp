@@ -83,6 +83,7 @@ class Drafting {
     if (draft && !draft->reply.assumption.empty()) answer["assumption"] = draft->reply.assumption;
     const auto markings = check::to_json(draft ? draft->report : check::Report());
     answer.insert(markings.begin(), markings.end());
+    answer["tablesSent"] = json_strings(prompt.tables);
     answer["tablesLeftOut"] = prompt.tables_left_out;
     add_model_use(answer, model, outcome.model_turns, outcome.usage);
     return answer;

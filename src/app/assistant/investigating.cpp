@@ -48,19 +48,36 @@ json::object to_answer(const assistant::Findings& findings, const models::Traits
   return answer;
 }
 
+json::object spending_of(const AutoBudget& budget, const gate::Budget& left, int turns, Milliseconds elapsed) {
+  const auto share = [](auto used, auto limit) { return json::object{{"used", used}, {"limit", limit}}; };
+  const gate::Budget& whole = budget.database;
+  return {
+      {"statements", share(whole.statements - left.statements, whole.statements)},
+      {"modelTurns", share(turns, budget.model_turns)},
+      {"databaseSeconds", share(in_seconds(whole.database_time - left.database_time), in_seconds(whole.database_time))},
+      {"seconds", share(in_seconds(elapsed), in_seconds(budget.run_time))}};
+}
+
 Result<assistant::Findings> carry_out(const RunContext& run, assistant::Investigation& investigation, Toolbox& toolbox,
-                                      const std::stop_token& stop, Milliseconds run_time) {
+                                      const std::stop_token& stop, const AutoBudget& budget) {
   bool has_evidence = false;
+  int turns = 0;
+  const auto count_spending = [&, start = Clock::now()] {
+    if (run.request.mode == "auto") run.spending = spending_of(budget, toolbox.budget_left(), turns, since(start));
+  };
   for (auto action = investigation.start();;) {
+    count_spending();
     if (auto* findings = std::get_if<assistant::Findings>(&action)) return std::move(*findings);
     if (run.caller.stop.stop_requested()) return fail(Errc::cancelled, "cancelled");
     if (stop.stop_requested())
-      return investigation.give_up(fmt::format("the budget of {} s is spent", in_seconds(run_time)));
+      return investigation.give_up(fmt::format("the budget of {} s is spent", in_seconds(budget.run_time)));
     if (const auto* error = std::get_if<Error>(&action)) {
       if (!has_evidence) return fail(*error);
       return investigation.give_up(error->message);
     }
     if (const auto* request = std::get_if<ChatRequest>(&action)) {
+      ++turns;
+      count_spending();
       run.record("model", "Asking the model");
       auto reply = run.chosen.model->chat(*request, stop);
       action = reply ? investigation.on_reply(std::move(*reply)) : reply.error();
@@ -68,6 +85,7 @@ Result<assistant::Findings> carry_out(const RunContext& run, assistant::Investig
       const auto& use = std::get<assistant::UseTool>(action);
       auto result = toolbox.use(use);
       has_evidence = has_evidence || result.has_value();
+      count_spending();
       run.record("tool", fmt::format("{} {}{}", name(use.tool), shorten(use.argument, kHeadlineBytes),
                                      result ? "" : " failed: " + shorten(result.error().message, kHeadlineBytes)));
       action = investigation.on_result(std::move(result));
@@ -115,7 +133,7 @@ Result<json::object> investigate(const RunContext& run, assistant::Workflow work
     investigation.hand_in({Tool::take_reading, std::string(reading.key)}, TRY(toolbox.reading(reading.kind)),
                           kReadings.size());
   }
-  auto answer = to_answer(TRY(carry_out(run, investigation, toolbox, limit.token(), budget.run_time)), model);
+  auto answer = to_answer(TRY(carry_out(run, investigation, toolbox, limit.token(), budget)), model);
   if (workflow == assistant::Workflow::operate) {
     const auto by_rules = operate_report(toolbox.readings());
     answer.insert(by_rules.begin(), by_rules.end());

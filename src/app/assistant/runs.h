@@ -16,6 +16,8 @@ struct RunContext {
   /// Adds a line to the timeline.
   std::function<void(std::string_view kind, const std::string& headline)> record;
   Notify notify;
+  /// What an AUTO run has spent of its budget, which each later line of the timeline carries.
+  json::object& spending;
   Clock::time_point started = Clock::now();
 
   /// Makes the model ready, and says which it is.

@@ -19,13 +19,15 @@ constexpr size_t kMaxRunsAtOnce = 16;
 constexpr size_t kMaxEarlierDrafts = 4;
 
 std::string embedding_model(const Home& home) {
-  const auto named = first_of({}, "QUERENT_EMBEDDING_MODEL", text_of(member(member(home.config, "assistant"), "embedding_model")));
+  const auto named =
+      first_of({}, "QUERENT_EMBEDDING_MODEL", text_of(member(member(home.config, "assistant"), "embedding_model")));
   return named.empty() ? std::string(models::kDefaultEmbeddingModel) : named;
 }
 
 KnowledgeFile knowledge_file(const Home& home, const AssistantOptions& options) {
   const auto configured = text_of(member(member(home.config, "assistant"), "knowledge"));
-  const auto named = first_of(options.knowledge_file, "QUERENT_KNOWLEDGE", configured.empty() ? "" : (home.paths.config / configured).string());
+  const auto named = first_of(options.knowledge_file, "QUERENT_KNOWLEDGE",
+                              configured.empty() ? "" : (home.paths.config / configured).string());
   return {named.empty() ? home.paths.config / "knowledge.toml" : std::filesystem::path(named), !named.empty()};
 }
 
@@ -50,7 +52,11 @@ struct Admitted {
 
 struct Assistant::State {
   State(Home& home, const AssistantOptions& options)
-      : store(*home.store), config(home.config), models(home, options), knowledge(knowledge_file(home, options)), grounds(knowledge, embedding_model(home)) {}
+      : store(*home.store),
+        config(home.config),
+        models(home, options),
+        knowledge(knowledge_file(home, options)),
+        grounds(knowledge, embedding_model(home)) {}
 
   Result<std::string> run_to_continue(const gate::Caller& caller, const Subject& subject, const RunRequest& request) {
     if (request.continues != "last") return request.continues;
@@ -107,8 +113,13 @@ struct Assistant::State {
   Result<json::object> carry_out(const Admitted& run, const Subject& subject, const RunRequest& request,
                                  const Notify& notify) {
     const auto& id = run.caller.run_id;
+    json::object spending;
+    const auto add_event = [&](json::object event) {
+      if (!spending.empty()) event["budget"] = spending;
+      record(id, event);
+    };
     const auto add_line = [&](std::string_view kind, const std::string& headline) {
-      record(id, {{"kind", kind}, {"headline", headline}});
+      add_event({{"kind", kind}, {"headline", headline}});
       if (notify && kind == "tool") notify({headline});
     };
     const auto tell = [&, tenths = uint64_t{0}](const Progress& progress) mutable {
@@ -119,7 +130,7 @@ struct Assistant::State {
       }
     };
     add_line("started", "Started");
-    const RunContext context{run.caller, subject, request, grounds, run.chosen, add_line, tell};
+    const RunContext context{run.caller, subject, request, grounds, run.chosen, add_line, tell, spending};
     const bool drafting = request.mode == "plan" && run.workflow != assistant::Workflow::operate;
     auto answer = drafting ? draft(context, run.question) : investigate(context, run.workflow, run.budget);
     if (run.caller.stop.stop_requested()) answer = fail(Errc::cancelled, "cancelled");
@@ -131,13 +142,12 @@ struct Assistant::State {
                              : answer.error().code == Errc::cancelled ? "cancelled"
                                                                       : "failed");
     std::ignore = store.finish_run(id, status, answer ? *answer : json::object{{"error", to_json(answer.error())}});
-    record(id, {{"kind", "finished"}, {"headline", answer ? status : answer.error().message}, {"status", status}});
+    add_event({{"kind", "finished"}, {"headline", answer ? status : answer.error().message}, {"status", status}});
     return answer;
   }
 
   Result<Toolbox> toolbox(const gate::Caller& caller, const Subject& subject) {
-    return Toolbox(caller, subject, TRY(grounds.of(caller, subject)),
-                   TRY(auto_budget(config)).database);
+    return Toolbox(caller, subject, TRY(grounds.of(caller, subject)), TRY(auto_budget(config)).database);
   }
 
   struct Background {
@@ -262,7 +272,8 @@ Result<json::object> Assistant::set_model_settings(const json::value& settings) 
 Result<std::string> Assistant::examine_model(const std::stop_token& stop) {
   const auto [settings, model] = TRY(state_->models.current());
   TRY(model->reach(stop));
-  return fmt::format("{}; a window of {} tokens", text_of(TRY(model_settings()).at("description")), model->traits(stop).window);
+  return fmt::format("{}; a window of {} tokens", text_of(TRY(model_settings()).at("description")),
+                     model->traits(stop).window);
 }
 
 Result<json::object> Assistant::knowledge() { return state_->knowledge.describe(); }

@@ -18,6 +18,8 @@ class Toolbox {
   Result<json::object> query(std::string_view sql, bool plan_only = false);
   Result<json::object> reading(ReadingKind kind);
 
+  const gate::Budget& budget_left() const { return budget_; }
+
   /// Those taken so far, as the server gave them.
   const std::vector<Reading>& readings() const { return readings_; }
 
@@ -25,7 +27,6 @@ class Toolbox {
   const grounding::Ground& ground() const { return grounded_->ground(); }
   const catalog::Table* table_named(std::string_view name) const;
   Result<json::object> profile(std::string_view table_name);
-  
 
   gate::Caller caller_;
   const Subject& subject_;

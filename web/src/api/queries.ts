@@ -1,0 +1,55 @@
+import { QueryClient, queryOptions } from "@tanstack/react-query";
+import { answerOf, api } from "./client";
+
+export const cache = new QueryClient({
+  // Our server is usually on this machine, and answers whether or not a network is up.
+  defaultOptions: {
+    queries: { retry: false, refetchOnWindowFocus: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export const refresh = (...queryKey: string[]): void => void cache.invalidateQueries({ queryKey });
+
+export const connectionsQuery = queryOptions({
+  queryKey: ["connections"],
+  queryFn: async () => (await answerOf(api.GET("/api/connections"))).connections,
+});
+
+export const enginesQuery = queryOptions({
+  queryKey: ["engines"],
+  queryFn: async () => (await answerOf(api.GET("/api/engines"))).engines,
+});
+
+export const modelQuery = queryOptions({ queryKey: ["model"], queryFn: () => answerOf(api.GET("/api/model")) });
+
+export const knowledgeQuery = queryOptions({
+  queryKey: ["knowledge"],
+  queryFn: () => answerOf(api.GET("/api/knowledge")),
+});
+
+export const savedQuery = queryOptions({
+  queryKey: ["saved"],
+  queryFn: async () => (await answerOf(api.GET("/api/queries"))).queries,
+});
+
+export const schemaQuery = (connectionId: string, warm = true) =>
+  queryOptions({
+    queryKey: ["schema", connectionId],
+    queryFn: () => answerOf(api.GET("/api/db/schema", { params: { query: { connectionId, warm } } })),
+    staleTime: warm ? Infinity : 0,
+    structuralSharing: false,
+  });
+
+export const runQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["run", id],
+    queryFn: () => answerOf(api.GET("/api/agent/runs/{id}", { params: { path: { id } } })),
+  });
+
+export const sessionQuery = (connectionId: string, sessionId: string) =>
+  queryOptions({
+    queryKey: ["session", sessionId],
+    queryFn: () =>
+      answerOf(api.GET("/api/db/sessions/{sessionId}", { params: { path: { sessionId }, query: { connectionId } } })),
+  });

@@ -1,0 +1,45 @@
+import { useMutation } from "@tanstack/react-query";
+import { answerOf, api } from "../api/client";
+import { cache, refresh, savedQuery } from "../api/queries";
+import { changeTab, type Tab } from "../state/tabs";
+import { Button, Field, Form } from "../ui/controls";
+import { agrees, Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/states";
+import { toast } from "../ui/Toasts";
+
+export function SaveDialog({ tab, onClose }: { tab: Tab; onClose: () => void }) {
+  const save = useMutation({
+    mutationFn: async (name: string) => {
+      const { sql, connectionId } = tab;
+      const other = (await cache.fetchQuery(savedQuery)).find((saved) => saved.name === name && name !== tab.savedAs);
+      if (
+        other &&
+        !(await agrees({
+          title: `Replace ${name}?`,
+          text: "This query has that name now.",
+          sql: other.sql,
+          action: "Replace",
+        }))
+      )
+        return;
+      await answerOf(api.PUT("/api/queries/{name}", { params: { path: { name } }, body: { sql, connectionId } }));
+      changeTab(tab.id, { title: name, savedAs: name, keptSql: sql });
+      refresh("saved");
+      toast("Saved");
+      onClose();
+    },
+  });
+  return (
+    <Dialog title="Save the query" onClose={onClose}>
+      <Form className="stack" onSubmit={(field) => save.mutate(field("name").trim())}>
+        <Field label="Name" name="name" required pattern=".*[^\s.].*" defaultValue={tab.savedAs} />
+        <Problem error={save.error} />
+        <footer>
+          <Button kind="primary" type="submit">
+            Save
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
+import { History, Sparkles } from "lucide-react";
+import { answerOf, api, hasCode } from "../api/client";
+import { modelQuery } from "../api/queries";
+import type { Connection } from "../api/types";
+import { IconButton } from "../ui/controls";
+import { localTime } from "../ui/format";
+import { Empty, Loaded } from "../ui/states";
+import { Composer } from "./Composer";
+import { showRun, useRail } from "./conversation";
+import { RunView } from "./RunView";
+import { useRun } from "./useRun";
+
+function EarlierRuns({ connectionId }: { connectionId: string }) {
+  const query = useQuery({
+    queryKey: ["runs", connectionId],
+    queryFn: () => answerOf(api.GET("/api/agent/runs", { params: { query: { connectionId, limit: 50 } } })),
+  });
+  return (
+    <Loaded query={query} what="the earlier questions">
+      {({ runs }) =>
+        runs.length === 0 ? (
+          <Empty icon={Sparkles} title="Ask in your own words">
+            <p>You get a draft, checked against the schema. You read it, apply it and run it.</p>
+          </Empty>
+        ) : (
+          <section aria-label="Earlier questions">
+            <h3>Earlier questions</h3>
+            <ul className="entries">
+              {runs.map(({ runId, objective, status, time }) => (
+                <li key={runId}>
+                  <button type="button" onClick={() => showRun(connectionId, runId)}>
+                    <span className="clip">{objective}</span>
+                    <small>
+                      {status.replace("-", " ")} · {localTime(time)}
+                    </small>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          </section>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function Rail({ connection, width }: { connection: Connection; width: number }) {
+  const runId = useRail((state) => state.runs[connection.id]);
+  const run = useRun(runId);
+  const { data: model } = useQuery(modelQuery);
+  return (
+    <aside className="rail" aria-label="Assistant" style={{ width }}>
+      <header>
+        <h2>Assistant</h2>
+        <a className="grow clip" href="#/settings" title={model?.description}>
+          {model ? model.model || model.provider : "Choose a model"}
+        </a>
+        <IconButton
+          icon={History}
+          label="Earlier questions"
+          disabled={!runId}
+          onClick={() => showRun(connection.id, undefined)}
+        />
+      </header>
+      <div className="rail-body" key={runId}>
+        {runId && !hasCode(run.error, "not-found") ? (
+          <Loaded query={run} what="the run">
+            {(data) => <RunView run={data} />}
+          </Loaded>
+        ) : (
+          <EarlierRuns connectionId={connection.id} />
+        )}
+      </div>
+      <Composer connection={connection} run={run.data} />
+    </aside>
+  );
+}

@@ -1,0 +1,47 @@
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+import { answerOf, api } from "../api/client";
+import { refresh } from "../api/queries";
+import type { Body, Connection, Mode, Workflow } from "../api/types";
+import { useView } from "../state/view";
+
+const initial = () => ({
+  mode: "plan" as Mode,
+  workflow: "investigate" as Workflow,
+  question: "",
+  /** By connection: the run on show. */
+  runs: {} as Record<string, string | undefined>,
+});
+
+export const useRail = create(persist(initial, { name: "querent.rail" }));
+
+export function showRun(connectionId: string, runId: string | undefined): void {
+  useRail.setState(({ runs }) => ({ runs: { ...runs, [connectionId]: runId } }));
+}
+
+export async function startRun(body: Body<"startRun">): Promise<void> {
+  const { runId } = await answerOf(api.POST("/api/agent/runs", { body }));
+  showRun(body.connectionId, runId);
+  refresh("runs");
+}
+
+const errands = {
+  Explain: "Explain what this statement does, and give it back unchanged.",
+  Fix: "Fix this statement.",
+  Optimize: "Rewrite this statement to run faster, with the same result.",
+};
+export type Errand = keyof typeof errands;
+
+/** Always in plan mode: asking about a statement must not run anything. */
+export async function handOver({ id }: Connection, errand: Errand, sql: string, failure?: string): Promise<void> {
+  const objective = [errands[errand], sql, errand === "Fix" && failure && `The database said: ${failure}`]
+    .filter(Boolean)
+    .join("\n\n");
+  useView.setState({ showsRail: true });
+  await startRun({
+    connectionId: id,
+    mode: "plan",
+    workflow: errand === "Optimize" ? "optimize" : "investigate",
+    objective,
+  });
+}

@@ -1,0 +1,87 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answerOf, api } from "../api/client";
+import { enginesQuery, refresh } from "../api/queries";
+import { Button, Field, Form } from "../ui/controls";
+import { Dialog } from "../ui/Dialog";
+import { capitalised } from "../ui/format";
+import { Problem } from "../ui/states";
+
+export function ConnectionDialog({ onClose }: { onClose: () => void }) {
+  const { data: engines = [] } = useQuery(enginesQuery);
+  const [type, setType] = useState("mysql");
+  const engine = engines.find((each) => each.type === type);
+  const add = useMutation({
+    mutationFn: (field: (name: string) => string) => {
+      const body = {
+        id: field("id").trim(),
+        url: field("url").trim(),
+        password: field("password"),
+        agentUrl: field("agentUrl").trim(),
+        readOnly: field("writes") === "refuse",
+        allowWrites: field("writes") === "allow",
+      };
+      return answerOf(api.POST("/api/connections", { body }));
+    },
+    onSuccess: () => {
+      refresh("connections");
+      onClose();
+    },
+  });
+  const isServer = engine?.exampleUrl.includes("://");
+  return (
+    <Dialog title="Add a connection" onClose={onClose}>
+      <Form className="stack" onSubmit={add.mutate}>
+        <Field label="Name" name="id" required placeholder="shop" />
+        <label className="field">
+          Engine
+          <select value={type} onChange={(event) => setType(event.target.value)}>
+            {engines.map((each) => (
+              <option key={each.type} value={each.type}>
+                {each.title}
+              </option>
+            ))}
+          </select>
+        </label>
+        <Field
+          label="URL"
+          name="url"
+          required
+          placeholder={engine?.exampleUrl}
+          hint={engine?.autoRefusal && capitalised(engine.autoRefusal)}
+        />
+        {isServer && (
+          <Field
+            label="Password"
+            name="password"
+            type="password"
+            autoComplete="new-password"
+            hint="Kept by the server, and never sent back."
+          />
+        )}
+        {isServer && engine?.auto && (
+          <Field
+            label="URL for AUTO"
+            name="agentUrl"
+            hint="Optional: an unprivileged account for the model's queries."
+          />
+        )}
+        <label className="field">
+          Writes
+          <select name="writes">
+            <option value="ask">Ask before each</option>
+            <option value="refuse">Refuse them: read-only</option>
+            <option value="allow">Run them without asking</option>
+          </select>
+        </label>
+        <Problem error={add.error} />
+        <footer>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button kind="primary" type="submit" disabled={add.isPending}>
+            Add
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}
