@@ -94,7 +94,11 @@ class Lab(ExitStack):
     def database(self, engine: str, name: str, script: Callable[[], str]) -> Any:
         if (engine, name) not in self.databases:
             if engine in ("mysql", "postgres"):
-                made = getattr(self, engine).database(script(), name)
+                made = getattr(self, engine).database(name=name)
+                # MySQL takes quadratic time over one long text of statements.
+                statements = script().split(";\n")
+                for start in range(0, len(statements), 50):
+                    made.sql(";".join(statements[start : start + 50]))
             else:
                 file = SQLiteFile if engine == "sqlite" else DuckDBFile
                 made = file(self.folder / f"{name}.{engine}", f"BEGIN; {script()}; COMMIT")

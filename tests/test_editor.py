@@ -259,3 +259,12 @@ def test_passwords_are_blanked_in_the_audit_the_history_and_errors(querent, mysq
 def test_a_mistaken_setting_is_named(querent):
     querent.configure("[editor]\ntimeout_second = 5\n")
     assert "timeout_second" in querent.run("audit", status=2).stderr
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_script_may_have_a_bom_and_any_line_end(querent, make_database, tmp_path, line_end):
+    script = tmp_path / "script.sql"
+    script.write_bytes(line_end.join(["\ufeffSELECT id FROM t -- one of them", "", "WHERE id = 7;"]).encode())
+    assert querent.json("run", "--db", make_database("sqlite", NUMBERED).url, "-f", script)["results"][0]["rows"] == [
+        [7]
+    ]

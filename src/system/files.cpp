@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -45,6 +46,8 @@ Result<std::string> read_text_file(const fs::path& path) {
     return fail(Errc::usage, "{} is saved as UTF-16; save it as UTF-8", path.string());
   }
   text.erase(0, text.size() - without_bom(text).size());
+  // Otherwise a comment would run on to the end of the file.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
