@@ -13,10 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import sqlglot
-from harness import Figure, Lab, medians
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.schema import MappingSchema
+
+from harness import Figure, Lab, medians
 
 REPEATS = 200
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from schemas import MYSQL
-from support.relay import Relay
 
 from harness import Figure, Lab, medians
+from support.relay import Relay
 
 
 def beside_mysql(lab: Lab, work: str, script: str, sql: str) -> Figure:

@@ -19,7 +19,8 @@ def rows(querent, database, sql, *options):
 def test_the_limit_cases(querent, mysql):
     database = mysql.database(
         f"""{NUMBERED};
-        CREATE TABLE rental (rental_id INT PRIMARY KEY) SELECT a.id + 600 * b.id AS rental_id FROM t a, t b WHERE b.id < 5;
+        CREATE TABLE rental (rental_id INT PRIMARY KEY)
+            SELECT a.id + 600 * b.id AS rental_id FROM t a, t b WHERE b.id < 5;
         CREATE TABLE payment SELECT rental_id AS payment_id, rental_id FROM rental;
         CREATE TABLE film SELECT name AS title FROM t;
         CREATE TABLE language SELECT id, name, 1 AS third FROM t LIMIT 6;
@@ -51,7 +52,8 @@ def test_a_result_says_whether_it_was_cut(querent, make_database, engine):
 
 def test_the_server_stops_early_and_only_for_plain_reads(querent, mysql):
     database = mysql.database(f"{NUMBERED}; CREATE TABLE copy (id INT)")
-    script = "SELECT id FROM t; SELECT id FROM t WHERE id < 3 FOR UPDATE; SHOW TABLES; SELECT id FROM t LIMIT 2, 4; INSERT INTO copy SELECT id FROM t"
+    script = """SELECT id FROM t; SELECT id FROM t WHERE id < 3 FOR UPDATE; SHOW TABLES; SELECT id FROM t LIMIT 2, 4;
+        INSERT INTO copy SELECT id FROM t"""
     got, sent = mysql.logged(lambda: results(querent, database, script, "--yes"))
     assert [len(result["rows"]) for result in got] == [500, 2, 2, 4, 0] and got[-1]["affectedRows"] == 600
     assert sum("LIMIT 501" in statement for statement in sent) == 1
@@ -69,8 +71,10 @@ def test_mysql_values_arrive_as_stored(querent, mysql):
         """SET sql_mode = '';
         CREATE TABLE v (s TINYINT(1), d DATE, m DECIMAL(30, 10), b BIT(10), j JSON, x BLOB, l VARCHAR(9) CHARSET latin1,
                         k VARCHAR(9) CHARSET sjis, z INT(5) ZEROFILL, f DOUBLE);
-        INSERT INTO v VALUES (7, '0000-00-00', 12345678901234567890.5, b'1000000001', '{"n": 9007199254740993}', X'00FF',
-                              'café', '表', 42, 0.1e0 + 0.2e0), (NULL, NULL, NULL, NULL, NULL, '', '', NULL, NULL, NULL)"""
+        INSERT INTO v VALUES
+            (7, '0000-00-00', 12345678901234567890.5, b'1000000001', '{"n": 9007199254740993}', X'00FF',
+             'café', '表', 42, 0.1e0 + 0.2e0),
+            (NULL, NULL, NULL, NULL, NULL, '', '', NULL, NULL, NULL)"""
     )
     assert rows(querent, database, "SET NAMES latin1; SELECT * FROM v") == [
         [

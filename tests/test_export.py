@@ -90,14 +90,17 @@ def test_a_failed_export_leaves_the_old_file_and_no_other(querent, make_database
 MYSQL_ROWS = (
     "id INT AUTO_INCREMENT PRIMARY KEY, b BLOB, t TEXT, d DATE, f DOUBLE, bits BIT(9), j JSON, twice INT AS (bits * 2)",
     r"""SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'; INSERT INTO source (id, b, t, d, f, bits, j) VALUES
-        (0, '', 'it''s \\ \0 \r\n 😀', '0000-00-00', 0.1e0 + 0.2e0, 257, '{"a": "\\"x"}'), (5, X'00FF', '', NULL, 1e300, NULL, NULL)""",
+        (0, '', 'it''s \\ \0 \r\n 😀', '0000-00-00', 0.1e0 + 0.2e0, 257, '{"a": "\\"x"}'),
+        (5, X'00FF', '', NULL, 1e300, NULL, NULL)""",
 )
 REPLAYS = {
     "mysql84": MYSQL_ROWS,
     "mariadb": MYSQL_ROWS,
     "postgres": (
-        "id int GENERATED ALWAYS AS IDENTITY, b bytea, t text, f float8, a int[], ok boolean, twice int GENERATED ALWAYS AS (id * 2) STORED",
-        r"INSERT INTO source (b, t, f, a, ok) VALUES ('', 'it''s \', '-Infinity', '{1}', true), ('\x00ff', '', 0.1, NULL, false)",
+        "id int GENERATED ALWAYS AS IDENTITY, b bytea, t text, f float8, a int[], ok boolean,"
+        " twice int GENERATED ALWAYS AS (id * 2) STORED",
+        r"INSERT INTO source (b, t, f, a, ok) VALUES ('', 'it''s \', '-Infinity', '{1}', true),"
+        r" ('\x00ff', '', 0.1, NULL, false)",
     ),
     "sqlite": (
         "a, b",

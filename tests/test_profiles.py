@@ -118,7 +118,8 @@ def owned(postgres):
     database = postgres.database(f"{NUMBERED}; CREATE SEQUENCE s")
     role = database.role = f"owner_{database.name}"
     database.sql(
-        f"CREATE ROLE {role} LOGIN; ALTER TABLE t OWNER TO {role}; GRANT ALL ON s TO {role}; GRANT ALL ON SCHEMA public TO {role}"
+        f"CREATE ROLE {role} LOGIN; ALTER TABLE t OWNER TO {role}; GRANT ALL ON s TO {role};"
+        f" GRANT ALL ON SCHEMA public TO {role}"
     )
     database.own_url = postgres.url(database.name, role)
     return database
@@ -265,7 +266,8 @@ FUNCTION = "CREATE FUNCTION f() RETURNS INT DETERMINISTIC RETURN 1"
         ),
         (
             FUNCTION
-            + "; CREATE DATABASE x{db}; CREATE VIEW x{db}.v AS SELECT {db}.f() AS n; CREATE VIEW trap AS SELECT n FROM x{db}.v",
+            + "; CREATE DATABASE x{db}; CREATE VIEW x{db}.v AS SELECT {db}.f() AS n;"
+            + " CREATE VIEW trap AS SELECT n FROM x{db}.v",
             "trap",
         ),
     ],

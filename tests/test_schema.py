@@ -59,7 +59,8 @@ def test_a_limited_account_a_key_into_another_database_and_a_broken_view(querent
 
     user = f"limited_{database.name}@'127.0.0.1'"
     database.sql(
-        f"CREATE USER {user}; GRANT SELECT ON pets TO {user}; GRANT SELECT ON wide TO {user}; GRANT SELECT ON {other.name}.owners TO {user}"
+        f"CREATE USER {user}; GRANT SELECT ON pets TO {user}; GRANT SELECT ON wide TO {user};"
+        f" GRANT SELECT ON {other.name}.owners TO {user}"
     )
     url = mysql.url(database.name, f"limited_{database.name}")
     assert {"pets", "wide"} <= set(tables(querent, url)) <= {"pets", "wide", "owners"}
@@ -93,7 +94,8 @@ def test_postgres_gives_every_schema_with_comments_and_enums(querent, postgres):
 
 
 def test_sqlite_reads_past_a_broken_view_and_resolves_bare_keys(querent, make_database):
-    script = "CREATE TABLE Owners (id INTEGER PRIMARY KEY); CREATE TABLE pets (o REFERENCES owners); CREATE VIEW broken AS SELECT n FROM gone"
+    script = """CREATE TABLE Owners (id INTEGER PRIMARY KEY); CREATE TABLE pets (o REFERENCES owners);
+        CREATE VIEW broken AS SELECT n FROM gone"""
     found = tables(querent, make_database("sqlite", script).url)
     assert found["broken"]["columns"] == []
     assert [(key["refTable"], key["refColumns"]) for key in found["pets"]["foreignKeys"]] == [("Owners", ["id"])]

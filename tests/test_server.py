@@ -34,7 +34,8 @@ def send_and_hold(api, body):
     """A request on a socket of its own, for the test to close."""
     text = json.dumps({"connectionId": "default", **body})
     client = socket.create_connection(("127.0.0.1", api.base_url.port))
-    head = f"POST /api/db/query HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: {len(text)}"
+    head = "POST /api/db/query HTTP/1.1\r\nHost: localhost\r\n"
+    head += f"Authorization: Bearer {TOKEN}\r\nContent-Length: {len(text)}"
     client.sendall(f"{head}\r\n\r\n{text}".encode())
     return client
 

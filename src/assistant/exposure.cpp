@@ -10,8 +10,6 @@
 namespace querent::assistant {
 namespace {
 
-
-
 /// These read their arguments and nothing else. Others may take a query or a table's name as text.
 constexpr std::string_view kPlainFunctions =
     "count sum avg min max total median mode stddev stddev_pop stddev_samp variance var_pop var_samp corr bool_and "
@@ -34,7 +32,8 @@ bool is_plain_call(const sql::Expr& call, const catalog::Catalog& catalog) {
 /// Ways to name a column or a table that the tree does not show as such: `#2`, `U&"..."` and `IN table`.
 bool has_disguised_name(std::string_view text, const sql::Dialect& dialect) {
   sql::Lexer lexer(text, dialect);
-  for (sql::Token before, token = lexer.next(); token.kind != sql::TokenKind::end; before = token, token = lexer.next()) {
+  for (sql::Token before, token = lexer.next(); token.kind != sql::TokenKind::end;
+       before = token, token = lexer.next()) {
     if (token.text.starts_with('#') || (before.is("IN") && !token.is("(")) || (before.is("U") && token.is("&")) ||
         lower(token.text).starts_with("u&")) {
       return true;
@@ -47,12 +46,16 @@ bool has_disguised_name(std::string_view text, const sql::Dialect& dialect) {
 bool uses_only_plain_means(std::string_view text, const catalog::Catalog& full) {
   const sql::Dialect dialect(full.server());
   const auto tree = sql::parse(text, dialect);
-  const auto is_plain = [&](const sql::Expr& expr) { return expr.kind != sql::ExprKind::call || is_plain_call(expr, full); };
+  const auto is_plain = [&](const sql::Expr& expr) {
+    return expr.kind != sql::ExprKind::call || is_plain_call(expr, full);
+  };
   const auto is_engines_own = [](const sql::Source& source) {
     const auto name = lower(source.table.name.text);
-    return std::ranges::any_of(split("pg_ sqlite_ duckdb_ pragma_ dbstat", ' '), [&](auto start) { return name.starts_with(start); });
+    return std::ranges::any_of(split("pg_ sqlite_ duckdb_ pragma_ dbstat", ' '),
+                               [&](auto start) { return name.starts_with(start); });
   };
-  return std::ranges::all_of(tree.exprs, is_plain) && std::ranges::none_of(tree.sources, is_engines_own) && !has_disguised_name(text, dialect);
+  return std::ranges::all_of(tree.exprs, is_plain) && std::ranges::none_of(tree.sources, is_engines_own) &&
+         !has_disguised_name(text, dialect);
 }
 
 bool is_unhidden(std::string_view text, const catalog::Catalog& full, const grounding::Hiding& hiding) {

@@ -174,7 +174,8 @@ AutoAction Investigation::on_result(Result<json::object> result) {
   auto& outcome = outcomes_[key_of(running_)];
   if (result) {
     answer_call(add_evidence(running_, std::move(*result), limits_.prompt_tokens / kShareOfOneResult));
-    outcome = fmt::format("its result is {}. If that answers the objective, call write_report", findings_.evidence.back().id);
+    outcome =
+        fmt::format("its result is {}. If that answers the objective, call write_report", findings_.evidence.back().id);
     return next_call();
   }
   const auto& [code, message, engine_code] = result.error();
@@ -226,7 +227,8 @@ void Investigation::fit_window() {
   size_t tokens = grounding::estimate_tokens(text_of_request(request_));
   for (auto& message : request_.messages) {
     if (tokens <= limits_.prompt_tokens) return;
-    if (message.role != Role::tool || !message.text.starts_with("Result ") || message.text.ends_with(kForgotten)) continue;
+    if (message.role != Role::tool || !message.text.starts_with("Result ") || message.text.ends_with(kForgotten))
+      continue;
     tokens -= grounding::estimate_tokens(message.text);
     message.text = message.text.substr(0, message.text.find(':')).append(kForgotten);
     tokens += grounding::estimate_tokens(message.text);
@@ -240,7 +242,8 @@ Findings Investigation::give_up(std::string reason) {
 
 std::string report_text(const Findings& findings) {
   std::vector<std::string> lines;
-  if (!findings.partial_reason.empty()) lines.push_back(fmt::format("This report is partial: {}.", findings.partial_reason));
+  if (!findings.partial_reason.empty())
+    lines.push_back(fmt::format("This report is partial: {}.", findings.partial_reason));
   for (const auto& [text, evidence] : findings.claims) {
     const bool cited = evidence.empty() || citations_in(text) == evidence;
     lines.push_back(cited ? text : fmt::format("{} [{}]", text, join(evidence, ", ")));

@@ -49,7 +49,8 @@ struct InvestigationLimits {
 class Investigation {
  public:
   /// `hiding` outlives it.
-  Investigation(ChatRequest first, std::vector<Tool> tools, InvestigationLimits limits, const grounding::Hiding& hiding);
+  Investigation(ChatRequest first, std::vector<Tool> tools, InvestigationLimits limits,
+                const grounding::Hiding& hiding);
 
   /// Before `start`: one of `count` results that were gathered without the model.
   void hand_in(UseTool source, json::object result, size_t count);

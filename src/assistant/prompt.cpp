@@ -38,9 +38,10 @@ std::vector<Message> conversation(const Question& question, Engine engine) {
 
 std::string plan_instructions(const Server& server) {
   return role_line(server) +
-"\nUse only the schema's tables and columns, and write each column as table.column, without table aliases. "
-"Keep the statement simple: select only the columns asked for, and join only the tables needed. "
-"If the question is ambiguous, start with a line \"Assumption: ...\". If the schema cannot answer it, write no SQL and say \"Cannot answer: ...\".";
+         "\nUse only the schema's tables and columns, and write each column as table.column, without table aliases. "
+         "Keep the statement simple: select only the columns asked for, and join only the tables needed. "
+         "If the question is ambiguous, start with a line \"Assumption: ...\". If the schema cannot answer it, write "
+         "no SQL and say \"Cannot answer: ...\".";
 }
 
 Result<Prompt> grounded_prompt(const std::string& instructions, const Question& question,

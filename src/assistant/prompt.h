@@ -38,8 +38,6 @@ Result<Prompt> grounded_prompt(const std::string& instructions, const Question& 
 /// For a database whose schema could not be read.
 Prompt ungrounded_prompt(const Question& question, const Server& server);
 
-
-
 /// Every part of a request, in the order in which it is sent.
 std::string text_of_request(const ChatRequest& request);
 

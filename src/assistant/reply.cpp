@@ -19,7 +19,8 @@ constexpr std::string_view kVerbs =
 constexpr std::string_view kClauses =
     "from where group order having limit offset join inner left right full cross on and or union except intersect "
     "case when then else end as not in window returning";
-constexpr std::string_view kSqlTags = "sql mysql mariadb postgres postgresql pgsql psql plpgsql sqlite sqlite3 duckdb tsql";
+constexpr std::string_view kSqlTags =
+    "sql mysql mariadb postgres postgresql pgsql psql plpgsql sqlite sqlite3 duckdb tsql";
 constexpr size_t kMaxProseStarts = 50;
 
 struct Block {
@@ -73,7 +74,8 @@ size_t closing_fence(std::string_view text, std::string_view fence, bool opened_
     const size_t before = at == 0 ? kNowhere : text.find_last_not_of(" \t", at - 1);
     const size_t next = text.find_first_not_of(" \t\r`", at + fence.size());
     const bool starts_line = before == kNowhere || text[before] == '\n';
-    if (starts_line || next == kNowhere || text[next] == '\n' || (opened_inline && text[next] != '\'')) return at + overhang(text.substr(at), fence, starts_line);
+    if (starts_line || next == kNowhere || text[next] == '\n' || (opened_inline && text[next] != '\''))
+      return at + overhang(text.substr(at), fence, starts_line);
   }
   return kNowhere;
 }
@@ -148,7 +150,8 @@ std::string_view statement_in_prose(std::string_view text, const Server& server)
     const size_t before = at == 0 ? kNowhere : text.find_last_not_of(" \t", at - 1);
     const bool in_ticks = at > 0 && text[at - 1] == '`';
     if (text[at] == ' ' || text[at] == '\t') at = std::min(text.find_first_not_of(" \t", at), text.size() - 1);
-    const bool may_start = before == kNowhere || text[before] == '\n' || text[before] == ':' || in_ticks || (text[before] == '.' && before + 1 < at);
+    const bool may_start = before == kNowhere || text[before] == '\n' || text[before] == ':' || in_ticks ||
+                           (text[before] == '.' && before + 1 < at);
     if (!may_start || (!is_letter(text[at]) && text[at] != '(') || !starts_statement(text.substr(at, 200))) continue;
     ++tried;
     auto found = text.substr(at);
@@ -195,7 +198,8 @@ ReadReply read_reply(std::string_view text, const Server& server) {
     blocks = {{"sql", wrapped}};
     prose = text_of(member(holder, "explanation"));
   }
-  auto chosen = std::ranges::find_if(blocks, [](const Block& block) { return is_one_of(block.tag, kSqlTags) && starts_statement(block.body); });
+  auto chosen = std::ranges::find_if(
+      blocks, [](const Block& block) { return is_one_of(block.tag, kSqlTags) && starts_statement(block.body); });
   if (chosen == blocks.end()) chosen = std::ranges::find_if(blocks, starts_statement, &Block::body);
   if (chosen == blocks.end()) {
     chosen = std::ranges::find_if(blocks, [](const Block& block) { return is_one_of(block.tag, kSqlTags); });

@@ -15,12 +15,14 @@ struct ToolFacts {
 };
 
 constexpr std::array kTools{
-    ToolFacts{"inspect_schema", "topic", "Shows the columns, keys and indexes of the tables that match a name or a topic."},
+    ToolFacts{"inspect_schema", "topic",
+              "Shows the columns, keys and indexes of the tables that match a name or a topic."},
     ToolFacts{"run_read_query", "sql", "Runs one read-only SELECT and returns its first rows."},
     ToolFacts{"inspect_plan", "sql", "Shows the plan of one SELECT without running it."},
     ToolFacts{"profile_table", "table", "Counts a table's rows, and each column's NULLs and distinct values."},
-    ToolFacts{"take_reading", "reading",
-              "Takes one of the server's own readings: sessions, slowQueries, tableStats, indexStats, storage or health."},
+    ToolFacts{
+        "take_reading", "reading",
+        "Takes one of the server's own readings: sessions, slowQueries, tableStats, indexStats, storage or health."},
     ToolFacts{"write_report", "claims",
               "Ends the run. Each claim has a text and the evidence that shows it, as ids of results such as e1. The "
               "first claim answers the objective."},

@@ -58,8 +58,8 @@ void Binder::bind_alter(const sql::Statement& alter) {
   if (old == nullptr || relation_of(old, name.name).open) return;
   catalog::Table table = *old;
   apply_changes(alter, table);
-if (!report_.findings.empty()) return;
-schema_.drop(*old);
+  if (!report_.findings.empty()) return;
+  schema_.drop(*old);
   schema_.put(std::move(table));
 }
 
@@ -134,7 +134,7 @@ void Binder::rename_table(const catalog::Table& table, const sql::TableName& nam
   if (schema_.find(place.schema, place.name) != nullptr)
     invalid(name.name.span, fmt::format("Table '{}' exists already", place.name));
   if (!report_.findings.empty()) return;
-renamed.schema = place.schema;
+  renamed.schema = place.schema;
   renamed.name = place.name;
   schema_.drop(table);
   schema_.put(std::move(renamed));

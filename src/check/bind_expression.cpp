@@ -120,7 +120,8 @@ void Binder::bind_match(const Expr& expr, Block& block) {
   }
   const auto serves = [&](const catalog::Index& index) {
     const auto is_indexed = [&](std::string_view column) { return std::ranges::count(index.columns, column) > 0; };
-return index.method == "fulltext" && index.columns.size() == columns.size() && std::ranges::all_of(columns, is_indexed);
+    return index.method == "fulltext" && index.columns.size() == columns.size() &&
+           std::ranges::all_of(columns, is_indexed);
   };
   if (std::ranges::none_of(table->indexes, serves)) {
     report(kind::kInvalid, expr.span, "MATCH",

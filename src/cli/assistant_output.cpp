@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "base/text.h"
 #include "cli/assistant_commands.h"
 #include "cli/terminal.h"
@@ -37,9 +36,11 @@ std::string markings_of(const json::value& answer) {
   }
   mark(lacks("readOnly"), "NOT READ-ONLY:", Style::red, "notReadOnlyReason");
   mark(lacks("checked"), "UNCHECKED:", Style::yellow, "uncheckedReason");
-  for (const auto& finding : items_of(member(answer, "findings"))) text += finding_line(finding, "WILL BE REJECTED:", Style::red);
+  for (const auto& finding : items_of(member(answer, "findings")))
+    text += finding_line(finding, "WILL BE REJECTED:", Style::red);
   if (text.empty()) text = styled("Read-only. Checked against the schema.", Style::green) + " Nothing was run.\n";
-  for (const auto& warning : items_of(member(answer, "warnings"))) text += finding_line(warning, "Warning:", Style::yellow);
+  for (const auto& warning : items_of(member(answer, "warnings")))
+    text += finding_line(warning, "Warning:", Style::yellow);
   mark(member(answer, "assumption").is_string(), "Assumption:", Style::bold, "assumption");
   return text;
 }
@@ -54,14 +55,18 @@ Result<> print_draft(const json::value& answer) {
 }
 
 Result<> print_result(const json::value& result) {
-  if (!member(result, "columns").is_array()) return print(printable(shorten(to_text(result), kRowsShown * kCellBytes)) + "\n");
+  if (!member(result, "columns").is_array())
+    return print(printable(shorten(to_text(result), kRowsShown * kCellBytes)) + "\n");
   RowSet table;
-  for (const auto& column : items_of(member(result, "columns"))) table.columns.push_back({std::string(text_of(member(column, "name")))});
+  for (const auto& column : items_of(member(result, "columns")))
+    table.columns.push_back({std::string(text_of(member(column, "name")))});
   const auto& rows = items_of(member(result, "rows"));
   for (const auto& row : std::span(rows.data(), std::min(rows.size(), kRowsShown))) {
     auto& cells = table.rows.emplace_back();
     for (const auto& cell : items_of(row)) {
-      const auto text = cell.is_string() ? std::string(text_of(cell)) : cell.is_double() ? fmt::format("{}", cell.get_double()) : to_text(cell);
+      const auto text = cell.is_string()   ? std::string(text_of(cell))
+                        : cell.is_double() ? fmt::format("{}", cell.get_double())
+                                           : to_text(cell);
       cells.push_back({cell.is_null() ? ValueKind::null : ValueKind::text, shorten(text, kCellBytes)});
     }
   }
@@ -77,7 +82,8 @@ Result<> print_report(const json::value& answer) {
   for (const auto& piece : items_of(member(answer, "evidence"))) {
     const auto id = field(piece, "id");
     if (!partial && report.find(id + "]") == std::string::npos && report.find(id + ",") == std::string::npos) continue;
-    TRY(print(fmt::format("\n{} {} {}\n", styled("[" + id + "]", Style::bold), field(piece, "tool"), field(piece, "argument", true))));
+    TRY(print(fmt::format("\n{} {} {}\n", styled("[" + id + "]", Style::bold), field(piece, "tool"),
+                          field(piece, "argument", true))));
     TRY(print_result(member(piece, "result")));
   }
   return {};
@@ -111,8 +117,9 @@ Notify terminal_notify() {
       return tell(progress.message);
     }
     const uint64_t percent = progress.done * 100 / progress.total;
-    const auto text = fmt::format("{}: {} %{}", progress.message, percent,
-                                  progress.total < 1'000'000 ? "" : fmt::format(" of {} MB", progress.total / 1'000'000));
+    const auto text =
+        fmt::format("{}: {} %{}", progress.message, percent,
+                    progress.total < 1'000'000 ? "" : fmt::format(" of {} MB", progress.total / 1'000'000));
     if (progress.done >= progress.total) {
       line->clear();
     } else if (is_terminal(STDERR_FILENO)) {
@@ -133,9 +140,11 @@ Result<> print_readings(const json::object& report) {
   }
   for (const auto& gap : items_of(report.at("unmeasured"))) {
     const auto figure = field(gap, "figure");
-    TRY(print(fmt::format("Unmeasured: {}{}: {}\n", field(gap, "reading"), figure.empty() ? "" : "." + figure, field(gap, "cause"))));
+    TRY(print(fmt::format("Unmeasured: {}{}: {}\n", field(gap, "reading"), figure.empty() ? "" : "." + figure,
+                          field(gap, "cause"))));
   }
-  return print(fmt::format("\n{}\n{}\n", styled("What stands out", Style::bold), printable(trim(text_of(report.at("report"))), true)));
+  return print(fmt::format("\n{}\n{}\n", styled("What stands out", Style::bold),
+                           printable(trim(text_of(report.at("report"))), true)));
 }
 
 }  // namespace querent::cli

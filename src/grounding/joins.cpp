@@ -52,7 +52,9 @@ void infer_joins(const std::vector<catalog::Table>& tables, std::vector<Join>& j
     for (const auto& column : tables[i].columns) {
       const auto [first, last] = targets.equal_range(squeezed(column.name));
       if (first == last || std::next(first) != last || first->second == i || &column == own_key) continue;
-      const auto covers = [&](const catalog::ForeignKey& key) { return std::ranges::count(key.columns, column.name) > 0; };
+      const auto covers = [&](const catalog::ForeignKey& key) {
+        return std::ranges::count(key.columns, column.name) > 0;
+      };
       if (std::ranges::any_of(tables[i].foreign_keys, covers)) continue;
       joins.push_back({i, {column.name}, first->second, {key_of(tables[first->second])->name}, true});
     }

@@ -30,7 +30,8 @@ Character classify(int32_t code) {
   if (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_MC) return {code, Letter::none};
   if (is_unspaced(code)) return {code, Letter::unspaced};
   std::array<int32_t, 4> parts{code};
-  if (code >= 0xC0 && code < 0x250) utf8proc_decompose_char(code, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr);
+  if (code >= 0xC0 && code < 0x250)
+    utf8proc_decompose_char(code, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr);
   return {utf8proc_tolower(parts[0]), category == UTF8PROC_CATEGORY_LU ? Letter::capital : Letter::small};
 }
 

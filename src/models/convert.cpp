@@ -63,7 +63,11 @@ constexpr auto kFactors = std::to_array<Renaming>({
 
 /// Ollama and llama.cpp know BERT's marks by different names, one of them misspelt.
 constexpr auto kBertMarks = std::to_array<Renaming>({
-    {"[CLS]", "bos"}, {"[CLS]", "cls"}, {"[SEP]", "eos"}, {"[SEP]", "seperator"}, {"[UNK]", "unknown"},
+    {"[CLS]", "bos"},
+    {"[CLS]", "cls"},
+    {"[SEP]", "eos"},
+    {"[SEP]", "seperator"},
+    {"[UNK]", "unknown"},
 });
 
 enum TokenType : int32_t { kNormal = 1, kControl = 3 };

@@ -91,7 +91,9 @@ Traits RemoteModel::traits(const std::stop_token& stop) {
 
 Result<> RemoteModel::reach(const std::stop_token& stop) {
   const auto base = settings_.provider == "openai" ? settings_.url : root_url() + "/v1";
-  auto response = send({.url = base + "/models", .headers = headers(), .timeout = kProbeTimeout}, [](long, std::string_view) { return false; }, stop);
+  auto response = send(
+      {.url = base + "/models", .headers = headers(), .timeout = kProbeTimeout},
+      [](long, std::string_view) { return false; }, stop);
   if (!response) return fail(Errc::model_unreachable, "{}", response.error().message);
   if (response->status == 401 || response->status == 403) return fail(explain({std::move(*response), {}}, false));
   return {};

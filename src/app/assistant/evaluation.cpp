@@ -9,7 +9,8 @@
 namespace querent::app {
 namespace {
 
-constexpr gate::Budget kBudget{.statement_time = Milliseconds(30'000), .statement_rows = 100'000, .statement_bytes = 64 << 20};
+constexpr gate::Budget kBudget{
+    .statement_time = Milliseconds(30'000), .statement_rows = 100'000, .statement_bytes = 64 << 20};
 
 Result<std::vector<grounding::Example>> read_questions(std::string_view lines, bool needs_sql) {
   std::vector<grounding::Example> examples;
@@ -17,7 +18,8 @@ Result<std::vector<grounding::Example>> read_questions(std::string_view lines, b
     ++number;
     if (trim(line).empty()) continue;
     const auto item = parse_json(line).value_or(nullptr);
-    const auto& [question, sql] = examples.emplace_back(grounding::Example{std::string(text_of(member(item, "question"))), std::string(text_of(member(item, "sql")))});
+    const auto& [question, sql] = examples.emplace_back(
+        grounding::Example{std::string(text_of(member(item, "question"))), std::string(text_of(member(item, "sql")))});
     if (trim(question).empty() || (needs_sql && sql.empty())) {
       return fail(Errc::usage, "line {} is not a JSON object with a question and its reference sql", number);
     }
@@ -49,7 +51,8 @@ Result<bool> is_correct(const Caller& caller, Database& database, std::string_vi
   if (wanted.truncated) return fail(Errc::too_large, "the reference returns too many rows to compare");
   if (draft.empty()) return false;
   const auto got = database.read_query(caller, draft, budget);
-  const bool ordered = upper(sql::without_literals(reference, {.engine = database.engine()})).find("ORDER BY") != std::string::npos;
+  const bool ordered =
+      upper(sql::without_literals(reference, {.engine = database.engine()})).find("ORDER BY") != std::string::npos;
   return got && !got->truncated && comparable(*got, ordered) == comparable(wanted, ordered);
 }
 
@@ -84,8 +87,10 @@ Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const 
   json::array results;
   for (const auto& [question, reference] : examples) {
     const auto asked = Clock::now();
-    const json::value answer = TRY(assistant.run(caller, subject, {.objective = question}, results.empty() ? notify : nullptr));
-    if (!is_true(member(answer, "grounded"))) return fail(Errc::database_unreachable, "{}", text_of(member(answer, "ungroundedReason")));
+    const json::value answer =
+        TRY(assistant.run(caller, subject, {.objective = question}, results.empty() ? notify : nullptr));
+    if (!is_true(member(answer, "grounded")))
+      return fail(Errc::database_unreachable, "{}", text_of(member(answer, "ungroundedReason")));
     summary["model"] = member(answer, "model");
     auto result = result_of(question, answer);
     result["seconds"] = in_seconds(since(asked));
@@ -98,10 +103,12 @@ Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const 
   }
   summary["questions"] = results.size();
   for (const auto* key : {"drafted", "clean", "repairs"}) summary[key] = total_of(results, key);
-  summary["tokens"] = json::object{{"input", total_of(results, "inputTokens")}, {"output", total_of(results, "outputTokens")}};
+  summary["tokens"] =
+      json::object{{"input", total_of(results, "inputTokens")}, {"output", total_of(results, "outputTokens")}};
   summary["seconds"] = in_seconds(since(start));
   if (execute) {
-    const auto judged = std::ranges::count_if(results, [](const json::value& result) { return member(result, "correct").is_bool(); });
+    const auto judged =
+        std::ranges::count_if(results, [](const json::value& result) { return member(result, "correct").is_bool(); });
     const auto correct = total_of(results, "correct");
     summary["judged"] = judged;
     summary["correct"] = correct;

@@ -14,7 +14,8 @@ Result<CatalogPtr> catalog_of(const Caller& caller, const Subject& subject, cons
   std::vector<std::string> unread;
   for (const auto& name : databases) {
     if (std::ranges::count(contents.read_schemas, name) > 0) continue;
-    if (std::ranges::count(contents.unread_schemas, name) == 0) return fail(Errc::not_found, "the account sees no database {}", name);
+    if (std::ranges::count(contents.unread_schemas, name) == 0)
+      return fail(Errc::not_found, "the account sees no database {}", name);
     unread.push_back(name);
   }
   if (unread.empty() || !subject.database) return catalog;
@@ -64,9 +65,9 @@ check::Report check_for(Reader reader, std::string_view statement, const Grounde
   const auto& ground = grounded.ground();
   if (reader == Reader::person || !ground.hiding().active()) {
     if (subject.database) {
-if (auto report = subject.database->check(caller, statement, asked)) return std::move(*report);
-}
-return check::check_statement(statement, grounded.full());
+      if (auto report = subject.database->check(caller, statement, asked)) return std::move(*report);
+    }
+    return check::check_statement(statement, grounded.full());
   }
   auto report = check::check_statement(statement, ground.catalog());
   if (report.schemas_to_read.empty()) return report;

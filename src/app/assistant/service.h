@@ -57,7 +57,8 @@ class Assistant {
   ///
   /// AUTO and Operate: `{runId, status: "reported"|"partial", report, claims: [{text, evidence: [id]}], evidence:
   /// [{id, tool, argument, result}], model, modelTurns, tokens}`. `report` is text that cites as "[e1]". A query's
-  /// `result` is `{columns, rows, truncated}`. Operate adds the `readings`, `unmeasured` and `observations` of operate_report.
+  /// `result` is `{columns, rows, truncated}`. Operate adds the `readings`, `unmeasured` and `observations` of
+  /// operate_report.
   Result<json::object> run(const gate::Caller& caller, const Subject& subject, const RunRequest& request,
                            const Notify& notify = {});
 
@@ -86,7 +87,8 @@ class Assistant {
   /// Takes `{provider, model, url, key}`. Without `key`, the saved one stays only while the URL's origin does.
   Result<json::object> set_model_settings(const json::value& settings);
 
-  /// Says which model would answer, and fails where its server is out of reach. It downloads nothing and spends no turn.
+  /// Says which model would answer, and fails where its server is out of reach. It downloads nothing and spends no
+  /// turn.
   Result<std::string> examine_model(const std::stop_token& stop);
 
   /// `{path, text, notes, glossary, examples: [{question, sql}], hide}`
