@@ -13,10 +13,11 @@ add_custom_command(
 add_custom_target(studio_packages DEPENDS ${web}/node_modules/.package-lock.json)
 
 file(GLOB_RECURSE studio_sources CONFIGURE_DEPENDS ${web}/src/*)
+file(GLOB studio_configuration CONFIGURE_DEPENDS ${web}/*.html ${web}/*.json ${web}/*.ts)
 add_custom_command(
   OUTPUT ${STUDIO_ARCHIVE}
   COMMAND ${CMAKE_COMMAND} -E env STUDIO_ARCHIVE=${STUDIO_ARCHIVE} ${NPM} run --silent build
-  DEPENDS ${studio_sources} ${web}/index.html ${web}/vite.config.ts ${web}/archive.ts ${web}/package-lock.json
+  DEPENDS ${studio_sources} ${studio_configuration}
           ${PROJECT_SOURCE_DIR}/src/http/openapi.json ${PROJECT_SOURCE_DIR}/docs/security.md
   WORKING_DIRECTORY ${web}
   COMMENT "Building the studio"

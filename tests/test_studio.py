@@ -14,7 +14,7 @@ from support.browser import Studio, chromium
 from support.program import ROOT, TOKEN
 from support.samples import ENDLESS, ENGINES, NUMBERED
 from support.scripted_model import call, report, sql
-from support.servers import wait_for
+from support.servers import free_port, wait_for
 
 pytest_plugins = ["support.scripted_model"]
 
@@ -64,7 +64,7 @@ def test_ask_read_apply_run_and_export(open_studio, model):
     studio.write("SELECT 'my unsaved work'")
     model.say(sql("DELETE FROM orders WHERE totl > 5 AND zzz = 1"))
     studio.ask("Drop the large orders")
-    for marking in ("not read-only", "deletes rows", "zzz", "Grounded on 2 tables"):
+    for marking in ("not read-only", "deletes rows", "zzz", "Did you mean total?", "Grounded on 2 tables"):
         expect(studio.answer).to_contain_text(marking)
     expect(studio.timeline).to_contain_text("Finished")
     expect(studio.timeline).not_to_contain_text(re.compile("DELETE|read-only|zzz"))
@@ -88,7 +88,8 @@ def test_ask_read_apply_run_and_export(open_studio, model):
     expect(studio.results).to_contain_text("partial: 500 rows")
     with studio.page.expect_download() as download:
         studio.click("Export", "CSV")
-    assert len(list(csv.DictReader(download.value.path().read_text().splitlines()))) == 600
+    exported = csv.DictReader(download.value.path().read_text().splitlines())
+    assert [int(row["id"]) for row in exported] == list(range(600, 0, -1))
     studio.click("Table", "Run unlimited")
     expect(studio.results).to_contain_text("600 rows")
     expect(studio.results).not_to_contain_text("First")
@@ -97,6 +98,23 @@ def test_ask_read_apply_run_and_export(open_studio, model):
     studio.page.get_by_title("Query 1", exact=True).click()
     expect(studio.editor).to_have_text("SELECT 'my unsaved work'")
     assert len(studio.database.sql("SELECT * FROM orders")) == 3
+
+
+def test_without_a_database_the_draft_is_ungrounded(open_studio, model):
+    studio = open_studio("sqlite")
+    studio.api.post("/api/connections", json={"id": "gone", "url": f"mysql://root@127.0.0.1:{free_port()}/shop"})
+    studio.page.reload()
+    studio.page.get_by_label("Connection", exact=True).select_option("gone")
+    expect(studio.page.get_by_text("Could not read the schema")).to_be_visible()
+    model.say(sql("SELECT name FROM t"))
+    studio.ask("The names")
+    expect(studio.answer.get_by_text("ungrounded", exact=True)).to_be_visible()
+
+
+def test_the_first_load_is_small(open_studio):
+    studio = open_studio("sqlite")
+    expect(studio.editor).to_be_visible()
+    assert 0 < studio.bytes_loaded() <= 350_000
 
 
 def test_cancel_reaches_the_server(open_studio, mysql84):
@@ -110,7 +128,7 @@ def test_cancel_reaches_the_server(open_studio, mysql84):
 
 def test_auto_is_refused_on_mysql_before_a_click_except_for_operate(open_studio, model):
     studio = open_studio("mysql84")
-    reason = re.compile(re.escape(studio.api.get("/api/connections").json()["connections"][0]["autoRefusal"]), re.I)
+    reason = studio.api.get("/api/connections").json()["connections"][0]["autoRefusal"].split(". ")[0] + "."
     expect(studio.button("AUTO")).to_be_disabled()
     expect(studio.button("AUTO")).to_have_accessible_description(reason)
     studio.page.get_by_label("Workflow").select_option("operate")
@@ -198,6 +216,21 @@ def test_a_write_is_confirmed_its_transaction_shows_and_more_rows_do_not_repeat_
     studio.click("Commit")
     expect(studio.page.get_by_text("A transaction is open")).to_be_hidden()
     assert studio.database.sql("SELECT total FROM orders WHERE id = 2")[0][0] == 101
+    studio.run("CREATE TABLE added (id INT)")
+    studio.click("Run it")
+    expect(studio.page.get_by_role("tree")).to_contain_text("added")
+
+
+def test_closing_a_tab_asks_first_and_rolls_back(open_studio):
+    studio = open_studio("sqlite")
+    studio.run("BEGIN; DELETE FROM orders")
+    studio.click("Run it")
+    expect(studio.results).to_contain_text("3 rows affected")
+    studio.click("Close Query 1")
+    expect(studio.dialog).to_contain_text("Its text is not saved. Its open transaction will be rolled back.")
+    studio.click("Close tab")
+    expect(studio.editor).not_to_contain_text("DELETE")
+    assert len(studio.database.sql("UPDATE orders SET total = 0 RETURNING id")) == 3
 
 
 def test_the_grid_keeps_values_as_stored(open_studio):
@@ -242,7 +275,7 @@ def test_markup_stays_text_and_every_page_is_accessible(open_studio, model):
 
     def examine(text):
         expect(page.get_by_role("main")).to_contain_text(text)
-        expect(page.locator("main img, main a:not([href^='#/'])")).to_have_count(0)
+        expect(page.locator("main img, main a:not([href^='#/'], [href='/licenses.txt'])")).to_have_count(0)
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             expect(page.locator("html")).to_have_attribute("data-theme", scheme)

@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import { defineConfig } from "vite";
 import { archive } from "./archive";
+import { licenses } from "./licenses";
 
 export default defineConfig({
-  plugins: [archive(process.env.STUDIO_ARCHIVE ?? "generated/studio.archive")],
+  plugins: [licenses(), archive(process.env.STUDIO_ARCHIVE ?? "generated/studio.archive")],
   logLevel: "warn",
   resolve: {
     // Its build for browsers assigns to innerHTML, which the content security policy forbids.

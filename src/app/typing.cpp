@@ -55,7 +55,11 @@ std::vector<TypedStatement> statements_in(std::string_view text, std::optional<s
   sql::Splitter splitter(text);
   for (auto each = cursor ? sql::statement_at(text, *cursor, server) : splitter.next(server); each;
        each = cursor ? std::nullopt : splitter.next(server)) {
-    found.push_back({each->text, sql::classify(each->text, server).effect <= sql::Effect::locking_read});
+    const sql::Classification kind = sql::classify(each->text, server);
+    // Except on MySQL, a definition shows to other connections only once it is committed.
+    const bool publishes = server.engine != Engine::mysql && kind.verb == "COMMIT";
+    found.push_back({each->text, kind.effect <= sql::Effect::locking_read,
+                     kind.changes_schema || kind.effect == sql::Effect::unknown || publishes});
   }
   return found;
 }

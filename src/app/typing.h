@@ -23,6 +23,7 @@ struct TypedStatement {
   std::string_view text;
   /// It is a query, so that running it again, for more rows or another order, repeats no change.
   bool repeatable = false;
+  bool may_change_schema = false;
 };
 
 /// All the statements of `text`, or the one at the byte `cursor`.

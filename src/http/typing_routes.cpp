@@ -9,7 +9,9 @@ Result<> statements(Call& call) {
   const Server server{.engine = TRY(call.database())->engine()};
   const auto found = app::statements_in(text_of(member(call.input, "sql")), call.integer("cursor"), server);
   return call.exchange.reply(json::object{{"statements", json_array(found, [](const app::TypedStatement& each) {
-                                             return json::object{{"text", each.text}, {"repeatable", each.repeatable}};
+                                             return json::object{{"text", each.text},
+                                                                 {"repeatable", each.repeatable},
+                                                                 {"mayChangeSchema", each.may_change_schema}};
                                            })}});
 }
 

@@ -74,6 +74,14 @@ class Studio:
     def sort_by(self, column):
         self.results.get_by_title(f"Sort by {column}", exact=True).click()
 
+    def bytes_loaded(self):
+        """Of the studio's own files, as they crossed the wire."""
+        return self.page.evaluate(
+            """document.fonts.ready.then(() => performance.getEntries()
+                .filter((entry) => entry.transferSize && !entry.name.includes("/api/"))
+                .reduce((sum, entry) => sum + entry.transferSize, 0))"""
+        )
+
     def serious_violations(self):
         self.page.evaluate(AXE.read_text())
         found = self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]

@@ -87,7 +87,10 @@ export function draw(
           ...axis(x),
           type: isScaled ? "linear" : "category",
           grid: { display: false },
-          ...(isTime && { bounds: "data", ticks: { maxTicksLimit: 7, maxRotation: 0, callback: timeLabel } }),
+          ...(isTime && {
+            bounds: "data",
+            ticks: { maxTicksLimit: 6, includeBounds: false, maxRotation: 0, callback: timeLabel },
+          }),
         },
         y: { ...axis(y), grid: { color: colour("line") } },
       },

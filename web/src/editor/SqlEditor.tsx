@@ -19,9 +19,10 @@ const sqlOf = (id: string) => useTabs.getState().tabs.find((tab) => tab.id === i
 
 /** Left to itself, Chromium carries the replaced text's colour over in an inline style, which the policy forbids. */
 const typingOverSelection = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, { state, dispatch }) {
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
     if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
-    dispatch(
+    view.dispatch(
       insertBracket(state, data) ??
         state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true }),
     );

@@ -50,7 +50,9 @@ export async function confirming<T>(tab: Tab, sql: string, send: (confirm: boole
       sql,
       action: "Run it",
     };
-    return (await agrees(question)) ? send(true) : null;
+    if (!(await agrees(question))) return null;
+    useExecutions.setState((all) => ({ [tab.id]: { ...all[tab.id], startedAt: Date.now() } }));
+    return send(true);
   }
 }
 
@@ -88,7 +90,7 @@ export const run = (tab: Tab, source: Source, explain = false): Promise<void> =>
       if (source.cursor !== undefined) sql = statements[0]!.text;
       const reply = await send(tab, sql, { ...source, explain });
       if (!reply) return;
-      if (statements.some(({ repeatable }) => !repeatable)) void cache.invalidateQueries(schemaQuery(tab.connectionId));
+      if (statements.some((each) => each.mayChangeSchema)) void cache.invalidateQueries(schemaQuery(tab.connectionId));
       // A procedure may give several results, and then they cannot be matched with their statements.
       const isMatched = reply.results.length === reply.statementsRun;
       const results = reply.results.map((result, at): Shown => {

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { RefreshCw, Sparkles } from "lucide-react";
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { answerOf, api } from "../api/client";
 import type { Connection, Figures, Operate as Readings } from "../api/types";
 import { startRun } from "../rail/conversation";
@@ -62,7 +62,7 @@ function Rows({ title, rows, gaps }: { title: string; rows: Figures[]; gaps: Gap
         if (cell !== null) return readable(names[at]!, cell).slice(0, 200).replaceAll("\n", " ");
         const gap = gaps.find(({ figure }) => figure === names[at]);
         return (
-          <span className="null" title={gap?.cause}>
+          <span className="null" title={gap?.cause ?? "The server gives no figure for this row"}>
             {gap ? "unmeasured" : "–"}
           </span>
         );
@@ -83,20 +83,26 @@ function Causes({ gaps }: { gaps: Gaps }) {
   });
 }
 
+function Observations({ messages }: { messages: string[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? messages : messages.slice(0, 4);
+  const more = shown.length < messages.length && (
+    <Button onClick={() => setShowsAll(true)}>Show all {grouped(messages.length)}</Button>
+  );
+  return shown.map((message, at) => (
+    <Notice key={at} tone="warning" action={at === shown.length - 1 && more}>
+      {message}
+    </Notice>
+  ));
+}
+
 function Panel({ readings, name, title }: { readings: Readings; name: (typeof panels)[number][0]; title: string }) {
   const reading = readings.readings[name];
   const gaps = useMemo(() => readings.unmeasured.filter((gap) => gap.reading === name), [readings, name]);
   const isTable = Array.isArray(reading);
   return (
     <Card title={title} actions={isTable && <Badge>{grouped(reading.length)}</Badge>}>
-      {readings.observations.map(
-        ({ reading: about, message }, at) =>
-          about === name && (
-            <Notice key={at} tone="warning">
-              {message}
-            </Notice>
-          ),
-      )}
+      <Observations messages={readings.observations.flatMap((each) => (each.reading === name ? each.message : []))} />
       {(isTable || !reading) && <Causes gaps={gaps} />}
       {isTable ? <Rows title={title} rows={reading} gaps={gaps} /> : reading && <Tiles figures={reading} gaps={gaps} />}
     </Card>

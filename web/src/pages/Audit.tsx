@@ -49,7 +49,7 @@ export default function Audit() {
         <SearchBox label="Search statements" onChange={set("search")} />
         <input
           aria-label="Operation"
-          placeholder="Operation, as db.query"
+          placeholder="Operation"
           onChange={(event) => set("descriptor")(event.target.value)}
         />
         <input aria-label="Actor" placeholder="Actor" onChange={(event) => set("actor")(event.target.value)} />
@@ -77,7 +77,7 @@ export default function Audit() {
                 <thead>
                   <tr>
                     <th>Time</th>
-                    <th>Actor and connection</th>
+                    <th>Actor</th>
                     <th>Operation</th>
                     <th>Decision</th>
                     <th>Statement</th>

@@ -69,7 +69,7 @@ function FileEditor({ known }: { known: Known }) {
         className="file"
         aria-label="Knowledge, in TOML"
         spellCheck={false}
-        placeholder={sample}
+        placeholder="The file is empty. It is TOML, in the forms shown beside it."
         value={text}
         onChange={(event) => useEdit.setState({ edit: { text: event.target.value, base } })}
       />
@@ -92,7 +92,10 @@ function Part({
   return (
     <Card title={title} actions={<Badge>{entries.length}</Badge>}>
       <div className="padded stack">
-        <p className="muted">{purpose}</p>
+        <p className="muted">
+          {purpose}
+          {entries.length === 0 && " There are none yet. For example:"}
+        </p>
         {entries.length === 0 && (
           <pre className="code" tabIndex={0}>
             {form}
@@ -125,7 +128,7 @@ export default function Knowledge() {
             <div className="stack">
               <Part
                 title="Hidden"
-                purpose="Tables and columns that no model is shown. This line comes first."
+                purpose="Tables and columns that no model is shown, listed on the file's first line. "
                 form={hide}
                 entries={known.hide.map((name) => [name, ""])}
               />

@@ -15,6 +15,17 @@ const prompts: Record<Workflow, string> = {
   operate: "Ask about the server's health",
 };
 
+/** Its first sentence is the reason, and the rest is advice. */
+function Refusal({ text }: { text: string }) {
+  const [reason, ...advice] = text.split(/(?<=\.) /);
+  return (
+    <details>
+      <summary id="refusal">{reason}</summary>
+      <p>{advice.join(" ")}</p>
+    </details>
+  );
+}
+
 export function Composer({ connection, run }: { connection: Connection; run?: Run }) {
   const { mode: wanted, workflow, question } = useRail();
   const [followed, setFollowed] = useState("");
@@ -66,7 +77,7 @@ export function Composer({ connection, run }: { connection: Connection; run?: Ru
           ))}
         </select>
       </div>
-      <small id="refusal">{refusal ? capitalised(refusal) : ""}</small>
+      {refusal && <Refusal text={refusal} />}
       <textarea
         id="question"
         aria-label="Question"

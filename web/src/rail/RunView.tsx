@@ -83,7 +83,7 @@ export function RunView({ run }: { run: Run }) {
         <h3>Timeline</h3>
         <ol className="timeline" aria-live="polite">
           {run.timeline.map(({ id, time, kind, headline, status }) => (
-            <li key={id} className={kind}>
+            <li key={id} data-kind={kind}>
               <span className="grow">{kind === "finished" ? `Finished: ${status?.replace("-", " ")}` : headline}</span>
               <span className="numeric">
                 {(Math.max(0, Date.parse(time) - Date.parse(run.time)) / 1000).toFixed(1)} s

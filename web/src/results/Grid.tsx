@@ -131,7 +131,7 @@ export function Grid({ label, result, rows, sort, onSort, renderCell = plainCell
                       <b className="clip">{name}</b>
                       {order && (sort?.descending ? <ArrowDown aria-hidden /> : <ArrowUp aria-hidden />)}
                     </span>
-                    <small className="clip">{type}</small>
+                    <small className="clip">{type.toLowerCase()}</small>
                   </button>
                   <i
                     onPointerDown={(event) =>

@@ -11,7 +11,7 @@ export function LocalGrid({
   const [sort, setSort] = useState<Sort>();
   const { rows } = useArranged(rest.result, "", sort);
   return (
-    <div className="local-grid" style={{ height: Math.min(Math.max(rows.length, 2), maxRows) * 26 + 56 }}>
+    <div className="local-grid" style={{ height: Math.min(rows.length || 2, maxRows) * 26 + 54 }}>
       <Grid {...rest} rows={rows} sort={sort} onSort={(column) => setSort(nextSort(sort, column))} />
     </div>
   );

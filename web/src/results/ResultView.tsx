@@ -44,10 +44,10 @@ export function ResultView({
       disabled={!query || isRunning}
       title={
         query
-          ? "Run the query again, and save all its rows in its own order"
+          ? "Run the query again, and save all its rows "
           : "An export runs its statement again, so it must be a query"
       }
-      items={formats.map(([format, name]) => [name, () => attempt(download(tab, query!, format))])}
+      items={formats.map(([format, name]) => [name, () => attempt(download(tab, query!, shown.sort, format))])}
     />
   );
   return (
@@ -81,7 +81,7 @@ export function ResultView({
         >
           <b>First {counted(shown.rows.length, "row")}</b>
           {shown.sort && ", sorted on the server"}.{" "}
-          {filter ? "The filter sees only these." : view === "Chart" ? "This chart is partial." : "There are more."}
+          {filter ? "The filter sees only these." : view === "Chart" ? "This chart is partial." : ""}
         </Notice>
       )}
       {view === "Table" ? (

@@ -22,7 +22,7 @@ export function isNumeric({ columns, rows }: Rows, column: number): boolean {
 export function widthOf({ columns, rows }: Rows, column: number): number {
   const { name = "", type = "" } = columns[column] ?? {};
   const longest = Math.max(...rows.slice(0, sampled).map((row) => textOf(row[column]).length), 4);
-  return Math.round(Math.min(360, Math.max(longest * 7.3 + 24, name.length * 7.5 + 44, type.length * 6.5 + 24)));
+  return Math.round(Math.min(360, Math.max(longest * 7.3 + 24, name.length * 7.5 + 44, type.length * 7 + 24, 84)));
 }
 
 /** Exact, however many digits there are. Null where either is no plain decimal. */

@@ -1,6 +1,6 @@
 import { answerOf, api } from "../api/client";
 import type { Body } from "../api/types";
-import { confirming, occupy, sessionOf } from "../editor/execution";
+import { confirming, occupy, sessionOf, type Sort, sortFields } from "../editor/execution";
 import type { Tab } from "../state/tabs";
 
 type Format = Body<"export">["format"];
@@ -15,10 +15,15 @@ export const formats: [Format, string][] = [
 ];
 
 /** Runs the query again without a limit. The file is offered only once all of it has come. */
-export const download = (tab: Tab, sql: string, format: Format): Promise<void> =>
+export const download = (tab: Tab, sql: string, sort: Sort | undefined, format: Format): Promise<void> =>
   occupy(tab, async () => {
     const file = await confirming(tab, sql, (confirm) =>
-      answerOf(api.POST("/api/db/export", { body: { ...sessionOf(tab), sql, format, confirm }, parseAs: "blob" })),
+      answerOf(
+        api.POST("/api/db/export", {
+          body: { ...sessionOf(tab), sql, format, confirm, ...sortFields(sort) },
+          parseAs: "blob",
+        }),
+      ),
     ).catch((error: unknown) => {
       throw error instanceof TypeError ? new Error("The export broke off, so no file was saved.") : error;
     });

@@ -4,7 +4,7 @@ import { answerOf, api } from "../api/client";
 import { enginesQuery, refresh } from "../api/queries";
 import { Button, Field, Form } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
-import { capitalised } from "../ui/format";
+
 import { Problem } from "../ui/states";
 
 export function ConnectionDialog({ onClose }: { onClose: () => void }) {
@@ -43,13 +43,7 @@ export function ConnectionDialog({ onClose }: { onClose: () => void }) {
             ))}
           </select>
         </label>
-        <Field
-          label="URL"
-          name="url"
-          required
-          placeholder={engine?.exampleUrl}
-          hint={engine?.autoRefusal && capitalised(engine.autoRefusal)}
-        />
+        <Field label="URL" name="url" required placeholder={engine?.exampleUrl} />
         {isServer && (
           <Field
             label="Password"
@@ -59,11 +53,12 @@ export function ConnectionDialog({ onClose }: { onClose: () => void }) {
             hint="Kept by the server, and never sent back."
           />
         )}
-        {isServer && engine?.auto && (
+        {isServer && (
           <Field
             label="URL for AUTO"
             name="agentUrl"
-            hint="Optional: an unprivileged account for the model's queries."
+            placeholder="Optional"
+            hint={engine?.autoRefusal ?? "An unprivileged account for the model's queries."}
           />
         )}
         <label className="field">

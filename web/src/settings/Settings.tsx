@@ -51,6 +51,11 @@ export default function Settings() {
       <Connections />
       <ModelSettings />
       <Engines />
+      <p>
+        <a href="/licenses.txt" target="_blank">
+          Licences of the libraries and fonts in the studio
+        </a>
+      </p>
     </Page>
   );
 }

@@ -7,6 +7,9 @@ export type Line = { key: string; level: number } & (
   | { kind: "index"; index: Table["indexes"][number] }
 );
 
+/** A search that finds more tables than this leaves them closed. */
+const mostOpened = 200;
+
 /** What a search looks through, made once for each schema. */
 export const searchable = (tables: Table[]) =>
   tables.map((table) => ({
@@ -46,7 +49,7 @@ export function linesOf(entries: ReturnType<typeof searchable>, search: string, 
       if (toggled.has(schema)) continue;
     }
     for (const { table, key, name, columns } of found) {
-      const isByColumn = !name.includes(wanted) && columns.includes(wanted);
+      const isByColumn = found.length <= mostOpened && !name.includes(wanted) && columns.includes(wanted);
       const isOpen = isByColumn !== toggled.has(key);
       lines.push({ kind: "table", key, level, table, isOpen });
       if (!isOpen) continue;
