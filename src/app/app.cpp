@@ -11,7 +11,8 @@ constexpr Milliseconds kPruneEvery = std::chrono::hours(1);
 }  // namespace
 
 Result<std::unique_ptr<App>> App::open(Audience audience) {
-  return std::unique_ptr<App>(new App(TRY(Home::open()), audience));
+  Home home = TRY(Home::open());
+  return std::unique_ptr<App>(new App(std::move(home), audience));
 }
 
 void App::start_housekeeping() {

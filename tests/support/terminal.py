@@ -21,6 +21,8 @@ class Terminal:
         self.screen = pyte.Screen(120, rows)
         self.stream = pyte.Stream(self.screen)
         environment = {**querent.env, "TERM": "xterm", "PAGER": "cat", "EDITRC": "/dev/null", **(env or {})}
+        # libedit never frees the names of the functions that are added to it.
+        environment["LSAN_OPTIONS"] = "detect_leaks=0"
         self.process = pexpect.spawn(
             str(BINARY), ["shell", *options], env=environment, encoding="utf-8", dimensions=(rows, 120)
         )
