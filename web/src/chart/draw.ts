@@ -88,8 +88,9 @@ export function draw(
           type: isScaled ? "linear" : "category",
           grid: { display: false },
           ...(isTime && {
-            bounds: "data",
-            ticks: { maxTicksLimit: 6, includeBounds: false, maxRotation: 0, callback: timeLabel },
+            min: points[0]?.x,
+            max: points.at(-1)?.x,
+            ticks: { count: span > 0 ? 4 : undefined, maxRotation: 0, callback: timeLabel },
           }),
         },
         y: { ...axis(y), grid: { color: colour("line") } },

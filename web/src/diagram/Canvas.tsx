@@ -5,6 +5,9 @@ import { IconButton } from "../ui/controls";
 import { counted } from "../ui/format";
 import { type Box, boxWidth, type drawing, fullName } from "./layout";
 
+/** A drawing that would have to be smaller than this scrolls instead. */
+const smallestReadable = 0.7;
+
 interface Actions {
   onChoose: (table: Table) => void;
   onOpen: (table: Table) => void;
@@ -61,10 +64,11 @@ export function Canvas({
   const fitting = () => Math.min(1, frame.current!.clientWidth / width, frame.current!.clientHeight / height);
   useLayoutEffect(() => {
     const { clientWidth, clientHeight } = frame.current!;
-    // Smaller than this cannot be read, so a large drawing scrolls instead.
-    setZoom(Math.max(0.7, Math.min(1, clientWidth / width, clientHeight / height)));
+
+    const fits = [clientWidth / width, clientHeight / height].filter((scale) => scale >= smallestReadable);
+    setZoom(Math.min(1, ...fits));
     const reveal = requestAnimationFrame(() =>
-      frame.current?.querySelector(".chosen")?.scrollIntoView({ block: "center", inline: "nearest" }),
+      frame.current?.querySelector(".chosen")?.scrollIntoView({ block: "center", inline: "center" }),
     );
     return () => cancelAnimationFrame(reveal);
   }, [boxes, width, height]);

@@ -1,7 +1,14 @@
-import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  closeCompletion,
+  type CompletionContext,
+  type CompletionResult,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import { type Diagnostic, linter } from "@codemirror/lint";
-import type { Extension } from "@codemirror/state";
+import { type Extension, Prec } from "@codemirror/state";
+import { type EditorView, keymap } from "@codemirror/view";
 import { answerOf, api } from "../api/client";
 import type { Finding } from "../api/types";
 import { indexFinder } from "./offsets";
@@ -9,6 +16,14 @@ import { indexFinder } from "./offsets";
 /** How much text around the cursor is searched for tables and their aliases. */
 const reach = 4000;
 const boosts = { column: 2, table: 1, keyword: 0 };
+
+/** After a name that has been typed in full, Enter means a new line. */
+function leaveWholeWord(view: EditorView): boolean {
+  const { head } = view.state.selection.main;
+  const label = selectedCompletion(view.state)?.label.toLowerCase();
+  if (label === view.state.sliceDoc(view.state.wordAt(head)?.from ?? head, head).toLowerCase()) closeCompletion(view);
+  return false;
+}
 
 export function completion(connectionId: string): Extension {
   async function source(context: CompletionContext): Promise<CompletionResult | null> {
@@ -24,6 +39,7 @@ export function completion(connectionId: string): Extension {
     );
     const before = state.sliceDoc(Math.max(0, word.from - 100), word.from);
     const { data } = await api.POST("/api/db/complete", { body: { connectionId, sql, word: word.text, before } });
+    if (!context.view?.hasFocus) return null;
     const qualifier = word.text.lastIndexOf(".") + 1;
     return {
       from: word.from + qualifier,
@@ -35,7 +51,10 @@ export function completion(connectionId: string): Extension {
       validFor: (text) => /^[\p{L}\p{N}_$]*$/u.test(text) && text.startsWith(word.text.slice(qualifier)),
     };
   }
-  return autocompletion({ override: [source], icons: false });
+  return [
+    Prec.highest(keymap.of([{ key: "Enter", run: leaveWholeWord }])),
+    autocompletion({ override: [source], icons: false }),
+  ];
 }
 
 export interface Verdict {

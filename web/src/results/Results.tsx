@@ -56,7 +56,7 @@ export function Results({
   const shown = results[at];
 
   function body() {
-    if (!outcome && isRunning) return <Loading>Running</Loading>;
+    if (isRunning && (!outcome || outcome.error || !shown?.columns.length)) return <Loading>Running</Loading>;
     if (!outcome) {
       return (
         <Empty icon={Table2} title="Results appear here">
@@ -87,7 +87,7 @@ export function Results({
 
   return (
     <section className="results" aria-label="Results" aria-busy={isRunning}>
-      {outcome && <Failure connection={connection} outcome={outcome} />}
+      {outcome && !isRunning && <Failure connection={connection} outcome={outcome} />}
       {outcome?.notices?.map((notice) => (
         <Notice key={notice} tone="warning">
           {capitalised(notice)}
