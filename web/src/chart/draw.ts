@@ -59,6 +59,12 @@ export function draw(
     border: { display: false },
   });
 
+  const timeAxis = {
+    min: points[0]?.x,
+    max: points.at(-1)?.x,
+    ticks: { count: span > 0 ? 4 : undefined, maxRotation: 0, callback: timeLabel },
+  };
+
   return new Chart(canvas, {
     type: kind === "Bar" ? "bar" : "line",
     data: {
@@ -85,13 +91,8 @@ export function draw(
       scales: {
         x: {
           ...axis(x),
-          type: isScaled ? "linear" : "category",
           grid: { display: false },
-          ...(isTime && {
-            min: points[0]?.x,
-            max: points.at(-1)?.x,
-            ticks: { count: span > 0 ? 4 : undefined, maxRotation: 0, callback: timeLabel },
-          }),
+          ...(isScaled ? { type: "linear", ...(isTime && timeAxis) } : { type: "category" }),
         },
         y: { ...axis(y), grid: { color: colour("line") } },
       },
