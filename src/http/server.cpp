@@ -21,7 +21,7 @@ std::string_view without_port(std::string_view host) {
   return host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'));
 }
 
-Result<> refuse(Exchange& exchange, Head head, std::string_view code, std::string_view message) {
+Result<> refuse(Exchange& exchange, const Head& head, std::string_view code, std::string_view message) {
   return exchange.finish(head, to_text(json::object{{"error", json::object{{"code", code}, {"message", message}}}}));
 }
 
