@@ -46,6 +46,11 @@ def test_a_statement_is_one_statement(querent):
     assert (report["findings"][0]["kind"], report["readOnly"]) == ("syntax", False)
 
 
+def test_an_unknown_function_may_be_one_that_the_dump_left_out(querent):
+    report = querent.json("check", "--schema", SCHEMA, "SELECT renew_all()", status=1)
+    assert (report["findings"][0]["kind"], report["readOnly"]) == ("unknown-function", False)
+
+
 def test_wrong_usage_names_its_cause(querent, tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     assert "defines no table" in querent.run("check", "--schema", tmp_path / "notes.txt", "SELECT 1", status=2).stderr

@@ -11,6 +11,7 @@ import pymysql
 import pytest
 from psycopg.pq import DiagnosticField
 
+from support.servers import MySQL
 from support.statements import FIXTURES, known_statements, library, mutants, reports
 
 MUTANTS = int(os.environ.get("QUERENT_MUTANTS", "1500"))
@@ -89,6 +90,26 @@ def test_mutants(querent, make_database, engine, most_missed):
     print(f"{engine}: missed {len(missed)} of {rejected} rejected; false alarms on {len(false_alarms)} of {accepted}")
     assert len(missed) <= most_missed * rejected, "\n".join(missed)
     assert len(false_alarms) <= (0.01 if engine == "duckdb" else 0.003) * accepted, "\n".join(false_alarms)
+
+
+@pytest.mark.parametrize("mode", ["ANSI,NO_BACKSLASH_ESCAPES", "ONLY_FULL_GROUP_BY,HIGH_NOT_PRECEDENCE", "ORACLE"])
+def test_the_servers_sql_mode(querent, mode):
+    statements = [
+        'SELECT "title" FROM "book"',
+        'SELECT "nope" FROM book',
+        "SELECT 'a\\' FROM book",
+        "SELECT COUNT (*) FROM book",
+        "SELECT 1 = NOT 0",
+        "SELECT rating FROM book GROUP BY rating ORDER BY title",
+        "SELECT surname FROM reader_list GROUP BY id",
+        "SELECT SYSDATE FROM book",
+        "SELECT title, COUNT(*) FROM book GROUP BY rating",
+    ]
+    with MySQL("mariadb", f"--sql-mode={mode}") as server:
+        database = server.database((FIXTURES / "library.sql").read_text())
+        with judge("mariadb", database) as error_of:
+            errors = [error_of(statement) for statement in statements]
+        assert disagreements(statements, errors, reports(querent, statements, "--db", database.url)) == ([], [])
 
 
 def test_a_script_of_definitions(querent, mysql):

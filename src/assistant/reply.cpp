@@ -209,7 +209,9 @@ ReadReply read_reply(std::string_view text, const Server& server) {
     reply.statement = tidy(chosen->body, server);
   } else if (const auto found = statement_in_prose(prose, server); blocks.empty() && !found.empty()) {
     reply.statement = tidy(found, server);
-    prose.erase(found.data() - prose.data(), found.size());
+    const size_t start = found.data() - prose.data();
+    const size_t ticks = start > 0 && prose[start - 1] == '`' && prose[start + found.size()] == '`' ? 1 : 0;
+    prose.erase(start - ticks, found.size() + 2 * ticks);
   }
   sort_prose(prose, reply);
   return reply;

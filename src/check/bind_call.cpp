@@ -29,6 +29,10 @@ void Binder::bind_call(const Expr& call, Block& block) {
   const bool is_aggregate = resolve_function(call);
   if (call.window != nullptr) {
     bind_window_call(call, block);
+  } else if (dialect_.mysql && upserted_ != nullptr && sql::among(name, "values value") && call.args.size() == 1 &&
+             call.args.front()->kind == sql::ExprKind::column) {
+    // VALUES(x) sees only the table that is written.
+    field_named(call.args.front()->name, *upserted_);
   } else if (is_aggregate) {
     bind_aggregate(call, block);
   } else {
@@ -82,7 +86,8 @@ bool Binder::resolve_function(const Expr& call) {
   if (functions.empty()) {
     if (schema_.unread(call.schema.text) != nullptr && dialect_.mysql) {
       may_be_unread({call.schema, call.name});
-    } else if (schema_.is_uncertain() || (!dialect_.mysql && !lists_functions())) {
+    } else if (schema_.is_uncertain() || (!dialect_.mysql && !lists_functions()) ||
+               (dialect_.sqlite && iequals(name.substr(0, 7), "pragma_"))) {
       unchecked(fmt::format("Whether there is a function '{}' is not known", name));
     } else if (!schema_.has_made_function(name)) {
       report_unknown_function(call);
@@ -126,7 +131,7 @@ void Binder::report_unknown_function(const Expr& call) {
   const std::string_view name = call.name.text;
   std::string message = fmt::format("Unknown function '{}'", name);
   std::vector<std::string> suggestions;
-  if (dialect_.sqlite && sql::among(name, "raise")) return;
+  if (dialect_.sqlite && iequals(name, "raise")) return;
   if (dialect_.duckdb && sql::among(name, "grouping_id try")) return;
   if (const auto habit = function_habit(name, dialect_)) {
     message += fmt::format("; write {}", habit->usage);
@@ -204,6 +209,12 @@ void Binder::bind_window_call(const Expr& call, Block& block) {
       call.window->order_by.empty() && call.window->base.empty()) {
     invalid(call.name.span, fmt::format("{} needs an ORDER BY in its window", name));
   }
+  const size_t count_at = name == "NTILE" ? 0 : 1;
+  if (dialect_.mysql_since(80022) && sql::among(name, "ntile lag lead") && call.args.size() > count_at) {
+    const Expr& count = *call.args[count_at];
+    if (count.kind != sql::ExprKind::number && count.kind != sql::ExprKind::constant)
+      invalid(count.span, fmt::format("{} takes a whole number here, written out and without a sign", name));
+  }
   ++block.windows;
   ++block.open_windows;
   bind_scalars(call.args, block);
@@ -228,7 +239,9 @@ void Binder::bind_window(const sql::Window& window, Block& block) {
         invalid(key->span, "A window cannot name a column by its number");
       // Each key is an item of its own, to be matched with those of GROUP BY.
       const Expr* item = std::exchange(block.item, dialect_.mysql || !window.name.empty() ? key : block.item);
+      const Expr* outer_key = std::exchange(block.window_key, key);
       bind_scalar(*key, block);
+      block.window_key = outer_key;
       block.item = item;
     }
   }

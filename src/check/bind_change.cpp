@@ -123,7 +123,9 @@ void Binder::bind_upsert(const sql::Statement& insert, const std::vector<const F
     const Rowset rows = rows_of(fresh);
     block.rows.add(dialect_.mysql || dialect_.postgres ? rows : Rowset{rows.relations});
   }
+  upserted_ = &table;
   bind_assignments(insert.on_conflict, rows_of(table), block);
+  upserted_ = nullptr;
   bind_clause(insert.where, block, Clause::where);
 }
 
@@ -176,7 +178,11 @@ void Binder::bind_update_or_delete(const sql::Statement& statement, Block& block
   const bool joins = targets.relations.size() > 1;
   if (joins && dialect_.mysql_since(0) && (statement.has_limit || !statement.order_by.empty()))
     invalid(statement.verb.span, "An UPDATE of joined tables takes no ORDER BY or LIMIT");
-  for (const Relation* relation : written) check_not_reread(*relation, block);
+  for (const Relation* relation : written) {
+    if (dialect_.mysql && statement.kind == StatementKind::erase && relation->table == nullptr && !relation->open)
+      invalid(relation->span, fmt::format("'{}' is a subquery, which has no rows to delete", relation->name));
+    check_not_reread(*relation, block);
+  }
   if (statement.where == nullptr && !statement.has_limit && !joins) {
     warn("no-where", statement.verb.span,
          fmt::format("Without WHERE, this {} every row",

@@ -85,7 +85,7 @@ void Binder::bind_column(const Expr& column, Block& block) {
     if (lookup == Lookup::found && field != nullptr) use(column, *field, *scope);
     return;
   }
-  if (!bind_implicit(column, block)) report_unknown_column(column, block);
+  if (!bind_window_alias(column, block) && !bind_implicit(column, block)) report_unknown_column(column, block);
 }
 
 /// Outside an aggregate, MySQL's HAVING sees what is selected or grouped by, and no other column.
@@ -119,16 +119,14 @@ bool Binder::bind_alias(const Expr& column, Block& owner, const Block& from) {
   if (!column.table.empty() || dialect_.postgres) return false;
   const Clause clause = owner.clause;
   const bool is_late = clause == Clause::group_by || clause == Clause::having || clause == Clause::order_by;
-  const bool allowed = dialect_.duckdb ? clause != Clause::on && clause != Clause::from
-                       : dialect_.sqlite
-                           ? clause != Clause::select && clause != Clause::from
-                           : is_late || (clause == Clause::select && &owner != &from) ||
-                                 (dialect_.mariadb && (clause == Clause::window || owner.open_windows > 0));
+  const bool allowed = dialect_.duckdb   ? clause != Clause::on && clause != Clause::from
+                       : dialect_.sqlite ? clause != Clause::select && clause != Clause::from
+                                         : is_late || (clause == Clause::select && &owner != &from);
   const Output* output = allowed ? output_named(column, owner) : nullptr;
   if (output == nullptr) return false;
   meanings_[column.id] = {output->field, output->expr};
   const bool is_early = clause == Clause::where || clause == Clause::on || clause == Clause::group_by;
-  const bool nests = owner.open_aggregates > 0 ||
+  const bool nests = owner.open_aggregates > 0 || (dialect_.mariadb && clause == Clause::order_by && &owner == &from) ||
                      (dialect_.mysql && &owner != &from && (clause != Clause::having || from.clause != Clause::having));
   if ((output->has_aggregate && (is_early || nests)) ||
       (output->has_window && (is_early || clause == Clause::having || owner.open_aggregates > 0))) {
@@ -137,6 +135,19 @@ bool Binder::bind_alias(const Expr& column, Block& owner, const Block& from) {
         fmt::format("'{}' holds an aggregate or a window function, which is not computed yet here", column.name.text));
   }
   return true;
+}
+
+/// A window's key may use an alias from anywhere in the select list: on MySQL only as part of an expression.
+bool Binder::bind_window_alias(const Expr& column, const Block& block) {
+  if (!dialect_.mysql || block.window_key == nullptr || block.select == nullptr || !column.table.empty() ||
+      (!dialect_.mariadb && block.window_key == &column))
+    return false;
+  const Output* earlier = output_named(column, block);
+  if (dialect_.mariadb && block.window_key != &column && earlier != nullptr && earlier->has_aggregate) return false;
+  return std::ranges::any_of(block.select->items, [&](const sql::SelectItem& item) {
+    return same_column(item.alias.text, column.name.text) &&
+           (column.span.offset < item.expr->span.offset || column.span.offset >= item.expr->span.end());
+  });
 }
 
 /// Names that no table declares: system columns, whole rows, fields of a struct and SQLite's strings.

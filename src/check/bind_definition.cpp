@@ -34,9 +34,8 @@ void Binder::bind_create(const sql::Statement& create) {
     table.indexes = model->indexes;
   }
   if (create.query != nullptr) {
-    const Block& result = bind_query(*create.query, nullptr);
     Relation& columns = relations_.emplace_back();
-    take_outputs(columns, result, create.columns, open_block(nullptr));
+    bind_view_or_rows(create, columns);
     const auto is_declared = [&](const Field& field) {
       return std::ranges::any_of(create.changes, [&](const sql::TableChange& change) {
         return same_column(change.column.name.text, field.name);
@@ -48,6 +47,27 @@ void Binder::bind_create(const sql::Statement& create) {
   }
   apply_changes(create, table);
   if (report_.findings.empty() && !(exists && create.conditional)) schema_.put(std::move(table));
+}
+
+void Binder::bind_view_or_rows(const sql::Statement& create, Relation& columns) {
+  Block& result = bind_query(*create.query, nullptr);
+  if (dialect_.mysql && create.kind == StatementKind::create_view) {
+    // The server makes up a name for an expression whose text is taken.
+    std::unordered_set<std::string_view> seen;
+    for (size_t i = 0; i < result.outputs.size(); ++i) {
+      Output& output = result.outputs[i];
+      const bool is_named = output.aliased || output.field != nullptr;
+      if (!seen.insert(output.name).second && !is_named)
+        output.name = made_names_.emplace_back(fmt::format("Name_exp_{}", i + 1));
+    }
+    // It applies ONLY_FULL_GROUP_BY when the view is read.
+    std::erase_if(report_.findings, [this](const Finding& finding) {
+      const bool is_late = finding.kind == kind::kGrouping && finding.message.starts_with("Column ");
+      if (is_late) warn("unreadable-view", {finding.offset, finding.length}, finding.message);
+      return is_late;
+    });
+  }
+  take_outputs(columns, result, create.columns, open_block(nullptr));
 }
 
 void Binder::bind_alter(const sql::Statement& alter) {
@@ -67,12 +87,13 @@ void Binder::apply_changes(const sql::Statement& statement, catalog::Table& tabl
   const std::vector<const sql::TableChange*> changes = catalog::in_order(statement.changes);
   if (changes.size() > catalog::kMaxTableChanges) throw TooManyColumns{};
   for (const sql::TableChange* change : changes) {
-    if (!change->conditional) check_change(*change, table);
+    if (!change->conditional) check_change(*change, statement, table);
     catalog::apply(*change, text_, table);
   }
   Block& block = open_block(nullptr);
   if (!table.columns.empty()) block.rows = rows_of(relation_of(&table, statement.tables.front().name));
   for (const sql::TableChange& change : statement.changes) {
+    check_default(change.column);
     bind_clause(change.column.generated, block, Clause::other);
     for (const Expr* expr : change.key.expressions) bind_clause(expr, block, Clause::other);
     if (change.kind == Change::add_key && change.key.kind == KeyKind::foreign) check_key(change.key, table);
@@ -87,7 +108,8 @@ void Binder::apply_changes(const sql::Statement& statement, catalog::Table& tabl
   }
 }
 
-void Binder::check_change(const sql::TableChange& change, const catalog::Table& table) {
+void Binder::check_change(const sql::TableChange& change, const sql::Statement& statement,
+                          const catalog::Table& table) {
   const auto must_have = [&](const sql::Name& name) {
     if (!name.empty() && catalog::find_column(table, name.text) == nullptr)
       field_named(name, relation_of(&table, {table.name}));
@@ -96,7 +118,14 @@ void Binder::check_change(const sql::TableChange& change, const catalog::Table& 
     return std::ranges::any_of(table.indexes, [&](const catalog::Index& index) { return iequals(index.name, name); });
   };
   const sql::Name& fresh = change.kind == Change::rename_column ? change.new_name.name : change.column.name;
+  // The steps of one ALTER TABLE happen at once, so two columns may swap names.
+  const auto frees_name = [&](const sql::TableChange& other) {
+    const sql::Name& given = other.kind == Change::rename_column ? other.new_name.name : other.column.name;
+    return &other > &change && !given.empty() && iequals(other.subject.text, fresh.text) &&
+           !iequals(given.text, fresh.text);
+  };
   if (!fresh.empty() && !iequals(fresh.text, change.subject.text) &&
+      std::ranges::none_of(statement.changes, frees_name) &&
       std::ranges::any_of(table.columns,
                           [&](const catalog::Column& column) { return same_column(column.name, fresh.text); })) {
     invalid(fresh.span, fmt::format("Table '{}' has a column '{}' already", table.name, fresh.text));
@@ -151,7 +180,10 @@ void Binder::bind_other(const sql::Statement& statement) {
     schema_.add_function(tables.front().name.text);
     unchecked("The body of a stored program is not checked");
   } else if (statement.kind == StatementKind::other) {
-    bind_unread(statement);
+    for (const sql::Assignment& assignment : statement.assignments)
+      bind_clause(assignment.value, open_block(nullptr), Clause::other);
+    bind_maintenance(statement);
+    if (statement.partial) bind_unread(statement);
   } else {
     const bool renames = statement.kind == StatementKind::rename_tables;
     for (size_t i = 0; i < tables.size(); i += renames ? 2 : 1) {
@@ -161,6 +193,15 @@ void Binder::bind_other(const sql::Statement& statement) {
       if (table != nullptr && statement.kind == StatementKind::drop_tables) schema_.drop(*table);
     }
   }
+}
+
+/// ANALYZE TABLE and its like are accepted for a missing table, and say so in their result.
+void Binder::bind_maintenance(const sql::Statement& statement) {
+  const size_t earlier = report_.findings.size();
+  for (const sql::TableName& table : statement.tables) find_table(table);
+  for (const Finding& finding : std::span(report_.findings).subspan(earlier))
+    warn("missing-table", {finding.offset, finding.length}, finding.message, finding.suggestions);
+  report_.findings.resize(earlier);
 }
 
 /// Follows what a statement that is known only by its words means for those after it.

@@ -54,6 +54,7 @@ int Binder::bind_expression(const Expr& expr, Block& block) {
     }
     default:
       if (expr.name.text == "cast") check_cast(expr);
+      if (iequals(expr.name.text, "collate")) check_collation(expr.table);
       if (!dialect_.mysql && (iequals(expr.name.text, "between") || expr.name.text == "case")) {
         for (const Expr* operand : expr.args) bind_expression(*operand, block);
       } else {

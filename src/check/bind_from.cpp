@@ -213,6 +213,8 @@ Relation* Binder::bind_common_table(const sql::Source& source, Block& block) {
     const bool is_inside = table.in_progress && definition.body->query != nullptr &&
                            name.span.offset >= definition.body->query->span.offset &&
                            name.span.offset < definition.body->query->span.end();
+    if (is_inside && block.recurses && !dialect_.duckdb)
+      invalid(name.span, fmt::format("The recursive part of '{}' may name it only once", name.text));
     block.recurses |= is_inside;
     if (table.result != nullptr) {
       take_outputs(relation, *table.result, definition.column_names, block);

@@ -27,8 +27,8 @@ bool same_operation(std::string_view a, std::string_view b) {
                                                        "% mod",
                                                        "and &&",
                                                        "char_length character_length",
-                                                       "adddate date_add",
-                                                       "subdate date_sub"};
+                                                       "adddate date_add +",
+                                                       "subdate date_sub -"};
   return iequals(a, b) || std::ranges::any_of(kSynonyms, [&](std::string_view names) {
            return sql::among(a, names) && sql::among(b, names);
          });
@@ -36,6 +36,22 @@ bool same_operation(std::string_view a, std::string_view b) {
 
 bool is_applied(const sql::Expr& expr) {
   return expr.kind == sql::ExprKind::call || expr.kind == sql::ExprKind::operation;
+}
+
+bool is_call(const sql::Expr& expr, std::string_view name, size_t arguments) {
+  return expr.kind == sql::ExprKind::call && expr.args.size() == arguments && iequals(expr.name.text, name);
+}
+
+/// Where `spelt` is the call that means `brief` (an arrow, or a cast to DATE), its operand. Otherwise null.
+const sql::Expr* operand_of_long_form(const sql::Expr& brief, const sql::Expr& spelt) {
+  if (brief.kind != sql::ExprKind::operation || spelt.kind != sql::ExprKind::call) return nullptr;
+  const std::string_view sign = brief.name.text;
+  if (sign == "cast" && iequals(brief.table.text, "date") && is_call(spelt, "date", 1)) return spelt.args.front();
+  const bool unquotes = sign == "->>" && is_call(spelt, "json_unquote", 1);
+  const sql::Expr& extract = unquotes ? *spelt.args.front() : spelt;
+  const bool is_same = (unquotes || sign == "->") && is_call(extract, "json_extract", 2) &&
+                       extract.args.back()->name.text == brief.table.text;
+  return is_same ? extract.args.front() : nullptr;
 }
 
 }  // namespace
@@ -106,10 +122,15 @@ bool Binder::same_expression(const Expr& a, const Expr& b, bool through_aliases)
   if (a.query != nullptr || b.query != nullptr || a.window != nullptr || b.window != nullptr)
     return !dialect_.mysql && iequals(text_of(a.span), text_of(b.span));
   const auto same = [&](const Expr* x, const Expr* y) { return same_expression(*x, *y, through_aliases); };
+  if (a.kind == sql::ExprKind::number || b.kind == sql::ExprKind::number)
+    return a.kind == b.kind && a.name.text == b.name.text;
+  if (const Expr* operand = operand_of_long_form(a, b)) return same(a.args.front(), operand);
+  if (const Expr* operand = operand_of_long_form(b, a)) return same(b.args.front(), operand);
+  // MySQL compares strings by their collation, which as a rule ignores case.
   return (a.kind == b.kind || (is_applied(a) && is_applied(b))) && a.distinct == b.distinct &&
          same_operation(a.name.text, b.name.text) && iequals(a.table.text, b.table.text) &&
-         (a.kind != sql::ExprKind::string || a.name.text == b.name.text) && std::ranges::equal(a.args, b.args, same) &&
-         std::ranges::equal(a.extras, b.extras, same);
+         (a.kind != sql::ExprKind::string || dialect_.mysql || a.name.text == b.name.text) &&
+         std::ranges::equal(a.args, b.args, same) && std::ranges::equal(a.extras, b.extras, same);
 }
 
 bool Binder::same_output(const Output& a, const Output& b) const {

@@ -105,6 +105,7 @@ class Binder {
   bool names_relation(const Expr& column, const Relation& relation) const;
   bool bind_in_having(const Expr& column, Block& block);
   bool bind_alias(const Expr& column, Block& owner, const Block& from);
+  bool bind_window_alias(const Expr& column, const Block& block);
   bool bind_implicit(const Expr& column, Block& block);
   void use(const Expr& expr, const Field& field, Block& owner);
   std::vector<const Field*> expand_star(const Expr& star, Block& block);
@@ -146,6 +147,8 @@ class Binder {
   void check_compared(const Expr& comparison, const Expr& subject, const Expr& value);
   void check_stored(const catalog::Column* column, const Expr& value);
   void check_enum(const catalog::Column& column, const Expr& value);
+  void check_collation(const sql::Name& collation);
+  void check_default(const sql::ColumnDefinition& column);
   void check_cast(const Expr& cast);
   void check_literal(const Expr& literal, const Block& block);
   void warn_of_cross_joins(const sql::Source& from, const Block& block);
@@ -163,13 +166,15 @@ class Binder {
 
   // bind_definition.cpp
   void bind_create(const sql::Statement& create);
+  void bind_view_or_rows(const sql::Statement& create, Relation& columns);
   void bind_alter(const sql::Statement& alter);
   void apply_changes(const sql::Statement& statement, catalog::Table& table);
-  void check_change(const sql::TableChange& change, const catalog::Table& table);
+  void check_change(const sql::TableChange& change, const sql::Statement& statement, const catalog::Table& table);
   void check_key(const sql::KeyDefinition& key, const catalog::Table& table);
   void rename_table(const catalog::Table& table, const sql::TableName& name);
   catalog::Table new_table(const sql::TableName& name);
   void bind_other(const sql::Statement& statement);
+  void bind_maintenance(const sql::Statement& statement);
   void bind_unread(const sql::Statement& statement);
 
   std::string_view text_;
@@ -189,6 +194,8 @@ class Binder {
   std::vector<std::string_view> lambda_parameters_;
   /// The tables that subqueries read straight, without a derived table between.
   std::vector<std::pair<const Relation*, const Block*>> direct_reads_;
+  /// The table of an INSERT whose ON DUPLICATE KEY UPDATE is being bound.
+  const Relation* upserted_ = nullptr;
   int derived_depth_ = 0;
   /// The next SELECT is that of an EXISTS.
   bool in_exists_ = false;

@@ -1,6 +1,8 @@
 #include "check/check.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "base/text.h"
 #include "check/binder.h"
@@ -30,11 +32,17 @@ Report check_one(std::string_view text, Schema& schema, bool with_names) {
   const sql::Classification judged = effect_of(own, schema.catalog());
   report.read_only = judged.effect == sql::Effect::read;
   report.not_read_only_reason = judged.reason;
-  // A function that is not known to be missing may be a stored one.
+  // A function that the schema lacks may be a loadable one, or one that a dump left out.
+  const bool calls_unknown = std::ranges::count(report.findings, kind::kUnknownFunction, &Finding::kind) > 0;
   const auto unknown = std::ranges::find_if(own.foreign_calls, [&](const sql::CalledFunction& call) {
     return !with_names || schema.has_made_function(call.name) ||
-           (!report.checked && schema.catalog().functions_named(call.name).empty());
+           ((!report.checked || calls_unknown) && schema.catalog().functions_named(call.name).empty());
   });
+  if (dialect.mariadb && schema.catalog().server().sql_mode.find("ORACLE") != std::string::npos) {
+    report.checked = false;
+    report.unchecked_reason = "The grammar of sql_mode ORACLE is not covered";
+    std::ranges::move(std::exchange(report.findings, {}), std::back_inserter(report.warnings));
+  }
   if (report.read_only && unknown != own.foreign_calls.end()) {
     report.read_only = false;
     report.not_read_only_reason = fmt::format("it calls {}, which may be a stored function", unknown->name);

@@ -189,6 +189,11 @@ void Binder::check_grouping(Block& block) {
       continue;
     // With one row in all, MySQL drops the ORDER BY.
     if (dialect_.mysql && !has_keys && use.clause == Clause::order_by) continue;
+    // MariaDB looks neither at ORDER BY nor at the columns of a subquery or view that it merges.
+    const catalog::Table* table = use.field->relation->table;
+    if (dialect_.mariadb &&
+        (use.clause == Clause::order_by || table == nullptr || table->kind == catalog::TableKind::view))
+      continue;
     if (std::ranges::count(block.group_keys, use.field, &Output::field) > 0) continue;
     if (is_within(*use.item, *use.expr, block.group_keys, !dialect_.mysql || select.rollup)) continue;
     if (!determined) determined = determined_fields(block);

@@ -93,6 +93,8 @@ struct Block {
   const sql::Expr* item = nullptr;
   int open_aggregates = 0;
   int open_windows = 0;
+  /// The key of a window's PARTITION BY or ORDER BY.
+  const sql::Expr* window_key = nullptr;
   int aggregates = 0;
   int windows = 0;
   /// An aggregate stands in the select list or HAVING.

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "check/binder.h"
+#include "sql/builtins.h"
 #include "sql/lexer.h"
 #include "sql/quote.h"
 #include "sql/words.h"
@@ -108,6 +109,28 @@ void Binder::check_enum(const catalog::Column& column, const Expr& value) {
                                     shorten(join(values, ", "), kShownBytes));
   add(dialect_.postgres ? report_.findings : report_.warnings, dialect_.postgres ? kind::kInvalid : "enum-value",
       value.span, value.name.text, std::move(message), std::move(suggestions));
+}
+
+/// Every collation of MySQL's starts with the name of its character set.
+void Binder::check_collation(const sql::Name& collation) {
+  const std::string_view start = collation.text.substr(0, collation.text.find('_'));
+  const bool is_possible = sql::among(start, "binary default uca1400") ||
+                           (sql::is_character_set(start) && start.size() < collation.text.size());
+  const bool is_mysqls_own = collation.text.find("_0900_") != std::string_view::npos;
+  if (dialect_.mysql && (!is_possible || (is_mysqls_own && dialect_.mariadb && !dialect_.mariadb_since(110405))))
+    report(kind::kInvalid, collation.span, collation.text, fmt::format("Unknown collation '{}'", collation.text),
+           {"utf8mb4_general_ci", "utf8mb4_bin"});
+}
+
+void Binder::check_default(const sql::ColumnDefinition& column) {
+  const Expr* value = column.default_value;
+  if (value == nullptr || !dialect_.mysql_since(0) || value->kind != ExprKind::string || value->name.text.empty() ||
+      text_of(value->span).starts_with('('))
+    return;
+  if (column.type.ends_with("text") || column.type.ends_with("blob") || column.type == "json")
+    report(kind::kInvalid, value->span, column.name.text,
+           fmt::format("A {} column takes a default only in parentheses", upper(column.type)),
+           {fmt::format("({})", text_of(value->span))});
 }
 
 void Binder::check_cast(const Expr& cast) {

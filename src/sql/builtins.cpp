@@ -201,4 +201,12 @@ bool is_window_function(std::string_view name, const Dialect& dialect) {
          (dialect.mariadb && among(name, "median percentile_cont percentile_disc"));
 }
 
+bool is_character_set(std::string_view name) {
+  static const WordSet sets{
+      "armscii8 ascii big5 binary cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 dec8 eucjpms euckr gb18030 "
+      "gb2312 gbk geostd8 greek hebrew hp8 keybcs2 koi8r koi8u latin1 latin2 latin5 latin7 macce macroman sjis swe7 "
+      "tis620 ucs2 ujis utf16 utf16le utf32 utf8 utf8mb3 utf8mb4"};
+  return sets.contains(name);
+}
+
 }  // namespace querent::sql

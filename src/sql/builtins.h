@@ -24,4 +24,7 @@ bool is_builtin_aggregate(std::string_view name, const Dialect& dialect);
 /// RANK and its kind, which need an OVER clause.
 bool is_window_function(std::string_view name, const Dialect& dialect);
 
+/// One of MySQL's.
+bool is_character_set(std::string_view name);
+
 }  // namespace querent::sql

@@ -88,6 +88,7 @@ Dialect::Dialect(const Server& server)
                               : postgres && !server.standard_conforming_strings),
       pipes_concatenate(!mysql || has_mode(server, "PIPES_AS_CONCAT")),
       ignore_space(!mysql || has_mode(server, "IGNORE_SPACE")),
+      high_not_precedence(has_mode(server, "HIGH_NOT_PRECEDENCE")),
       only_full_group_by(postgres_like || has_mode(server, "ONLY_FULL_GROUP_BY")) {}
 
 bool Dialect::reserves(std::string_view word) const {

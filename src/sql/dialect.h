@@ -26,6 +26,7 @@ struct Dialect {
   bool backslash_escapes;
   bool pipes_concatenate;
   bool ignore_space;
+  bool high_not_precedence;
   bool only_full_group_by;
 
   /// MySQL proper, not MariaDB, from this version on.

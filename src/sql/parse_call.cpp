@@ -153,7 +153,11 @@ void Parser::arguments(Expr& call) {
   if (dialect_.duckdb && peek(1).is("nulls") && accept_any("ignore respect")) take();
   if (at("order") && (lists || dialect_.postgres_like || (dialect_.sqlite && dialect_.version >= 34400)))
     call.extras = order_by();
-  if (lists && accept("separator")) expect(TokenKind::string, "a string");
+  if (lists && accept("separator")) {
+    // 0x0a and x'0a' are strings here.
+    const bool is_binary = peek().kind == TokenKind::number && peek().text.find_first_of("xXbB") < 2;
+    is_binary ? take() : expect(TokenKind::string, "a string");
+  }
   if (lists && dialect_.mariadb) {
     Query bounds;
     limit(bounds);
@@ -259,7 +263,8 @@ int Parser::frame_bound(Window& window) {
   if (accept("current", "row")) return 0;
   const int distance = accept("unbounded") ? 2 : 1;
   if (distance == 1 && dialect_.mysql) {
-    require(at("interval") || peek().kind == TokenKind::number || peek().kind == TokenKind::parameter);
+    require((at("interval") && !dialect_.mariadb) || peek().kind == TokenKind::number ||
+            peek().kind == TokenKind::parameter);
     window.bounds.push_back(at("interval") ? interval() : operand());
   } else if (distance == 1) {
     window.bounds.push_back(expression(Level::both));

@@ -18,7 +18,8 @@ constexpr std::string_view kTableOptions =
 bool Parser::condition() { return accept("if", "not", "exists") || accept("if", "exists"); }
 
 void Parser::create(Statement& statement) {
-  statement.replaces = accept("or", "replace");
+  const bool or_replace = accept("or", "replace");
+  statement.replaces = or_replace;
   for (;;) {
     if (accept("algorithm", "=") || accept("sql", "security")) {
       take();
@@ -36,6 +37,11 @@ void Parser::create(Statement& statement) {
                         : accept("fulltext") ? KeyKind::fulltext
                         : accept("spatial")  ? KeyKind::spatial
                                              : KeyKind::index;
+  if (dialect_.mysql && !dialect_.tidb &&
+      (peek().is_any("materialized type extension domain temp unlogged virtual global clustered nonclustered") ||
+       (!dialect_.mariadb &&
+        (at("sequence") || (or_replace && peek().is_any("table index function procedure trigger"))))))
+    unexpected(or_replace && !at("materialized") ? "VIEW, since nothing else takes OR REPLACE" : "");
   if (accept("table")) {
     create_table(statement);
   } else if (accept("view")) {
@@ -149,6 +155,11 @@ void Parser::create_function(Statement& statement) {
 
 void Parser::alter(Statement& statement) {
   if (dialect_.mariadb) accept_any("online ignore");
+  if (dialect_.mysql && accept("view")) {
+    statement.replaces = true;
+    create_view(statement);
+    return;
+  }
   if (!accept("table")) {
     skip_rest(statement);
     return;
@@ -160,6 +171,15 @@ void Parser::alter(Statement& statement) {
   if (!at_end()) each([&] { alteration(statement); });
 }
 
+/// Reads a step that names no column or key, if one is next.
+bool Parser::whole_table_alteration() {
+  if (!accept("convert", "to")) return accept("force") || accept("disable", "keys") || accept("enable", "keys");
+  if (!accept("character", "set") && !accept("char", "set")) expect("charset");
+  take();
+  if (accept("collate")) take();
+  return true;
+}
+
 void Parser::alteration(Statement& statement) {
   TableChange change;
   const auto subject = [&](Change kind) {
@@ -167,9 +187,19 @@ void Parser::alteration(Statement& statement) {
     change.conditional = !dialect_.mysql_since(0) && condition();
     change.subject = name();
   };
-  if (peek(1).is_any("partition system period") || at("partition")) {
+  if (dialect_.mysql && whole_table_alteration()) return;
+  if (peek(1).is("partition") || at("partition") ||
+      (peek(1).is_any("system period") && peek(2).is_any("versioning for if"))) {
     skip_rest(statement);
+  } else if (dialect_.mysql && accept("alter", "index")) {
+    // To the schema, this is a renaming that keeps the name.
+    subject(Change::rename_key);
+    change.new_name.name = change.subject;
+    if (dialect_.mariadb) accept("not");
+    expect_any(dialect_.mariadb ? "ignored" : "visible invisible");
+    statement.changes.push_back(change);
   } else if (accept("add")) {
+    require(!dialect_.mariadb || !at("period"));
     accept("column");
     const bool listed = accept("(");
     do {

@@ -283,9 +283,10 @@ Expr* Parser::postfix(Expr* left) {
 Expr* Parser::prefix(Level floor) {
   const Token& token = peek();
   if (token.is("not")) {
-    require(!dialect_.mysql || floor <= Level::negation);
+    const Level level = dialect_.high_not_precedence ? Level::prefix : Level::negation;
+    require(!dialect_.mysql || floor <= level);
     take();
-    return operation("not", token.offset, {expression(Level::negation)});
+    return operation("not", token.offset, {expression(level)});
   }
   const bool is_sign =
       token.kind == TokenKind::symbol && token.is_any(dialect_.mysql    ? "- + ~ !"

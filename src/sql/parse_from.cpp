@@ -92,6 +92,7 @@ Source* Parser::join(Source* left) {
     result->on = expression();
   } else if (accept("using")) {
     result->using_columns = names_in_parentheses();
+    uncertain_ |= dialect_.postgres && at("as");
   } else if (dialect_.postgres_like || (dialect_.mysql && outer)) {
     unexpected("ON or USING");
   }

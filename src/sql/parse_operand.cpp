@@ -1,20 +1,11 @@
 #include <utility>
 
+#include "sql/builtins.h"
 #include "sql/parser.h"
 #include "sql/words.h"
 
 namespace querent::sql {
 namespace {
-
-bool is_introducer(std::string_view word) {
-  static const WordSet sets{
-      "armscii8 ascii big5 binary cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 dec8 eucjpms euckr gb18030 "
-      "gb2312 "
-      "gbk geostd8 greek hebrew hp8 keybcs2 koi8r koi8u latin1 latin2 latin5 latin7 macce macroman sjis swe7 tis620 "
-      "ucs2 "
-      "ujis utf16 utf16le utf32 utf8 utf8mb3 utf8mb4"};
-  return word.starts_with('_') && sets.contains(word.substr(1));
-}
 
 bool is_bare_function(std::string_view word, const Dialect& dialect) {
   if (among(word, "current_date current_time current_timestamp")) return true;
@@ -163,7 +154,11 @@ Expr* Parser::keyword_operand() {
 /// DATE '2024-01-31', _utf8mb4'x' and their like, or null.
 Expr* Parser::typed_literal() {
   const Token& type = peek();
-  if (dialect_.mysql && is_introducer(type.text)) {
+  if (dialect_.postgres_like && at("double", "precision") && peek(2).kind == TokenKind::string) {
+    next_ += 2;
+    return literal(ExprKind::constant);
+  }
+  if (dialect_.mysql && type.text.starts_with('_') && is_character_set(type.text.substr(1))) {
     take();
     require(peek().kind == TokenKind::string || peek().kind == TokenKind::number);
     return operand();

@@ -1,5 +1,6 @@
 #include "sql/parser.h"
 #include "sql/script.h"
+#include "sql/words.h"
 
 namespace querent::sql {
 namespace {
@@ -13,6 +14,10 @@ constexpr std::string_view kOtherVerbs =
     "repair reset resignal restart revoke rollback savepoint security set shutdown signal start stop uninstall "
     "unlisten "
     "unlock unpivot vacuum xa";
+
+constexpr std::string_view kVerbsThatMysqlLacks =
+    "abort attach checkpoint cluster comment copy detach discard export force listen merge move notify pivot pragma "
+    "reassign refresh reindex security unlisten unpivot vacuum";
 
 constexpr std::string_view kMysqlShowSubjects =
     "all authors binary binlog char character charset collation contributors count create databases engine engines "
@@ -80,7 +85,13 @@ void Parser::other(Statement& statement) {
     statement.kind = StatementKind::truncate;
     accept("table");
     statement.tables.push_back(table_name());
-    if (!at_end() && !dialect_.mysql_since(0)) skip_rest(statement);
+    if (!at_end() && (!dialect_.mysql || peek().is_any("wait nowait"))) skip_rest(statement);
+  } else if (dialect_.mysql && peek().is_any("analyze optimize repair check checksum")) {
+    maintenance(statement);
+  } else if (dialect_.mysql && at("set") && peek(1).kind == TokenKind::variable) {
+    set_variables(statement);
+  } else if (dialect_.mysql && peek().is_any(kVerbsThatMysqlLacks)) {
+    reject({peek().offset, peek().text.size()}, "MySQL and MariaDB have no " + upper(peek().text) + " statement");
   } else if (peek().is_any(kOtherVerbs) || (dialect_.mariadb && peek().is_any("if case loop while repeat"))) {
     skip_rest(statement);
   } else {
@@ -91,6 +102,30 @@ void Parser::other(Statement& statement) {
   const size_t end =
       statement.verb.span.offset + first_statement_length(text_.substr(statement.verb.span.offset), dialect_);
   while (peek().offset < end && peek().kind != TokenKind::end) ++next_;
+}
+
+void Parser::maintenance(Statement& statement) {
+  take();
+  accept_any("no_write_to_binlog local");
+  expect_any(dialect_.mariadb ? "table tables view" : "table tables");
+  each([&] { statement.tables.push_back(table_name()); });
+  while (accept_any("quick fast medium extended changed use_frm") || accept("for", "upgrade")) {
+  }
+  if (!at_end()) skip_rest(statement);
+}
+
+/// User variables are read in full. The server's own take bare words as values, and are passed over.
+void Parser::set_variables(Statement& statement) {
+  take();
+  each([&] {
+    if (peek().kind != TokenKind::variable || peek().text.starts_with("@@")) {
+      skip_rest(statement);
+      return;
+    }
+    Expr* target = literal(ExprKind::constant);
+    if (!accept(":=")) expect("=");
+    statement.assignments.push_back({target, expression()});
+  });
 }
 
 void Parser::insert(Statement& statement) {
@@ -245,12 +280,20 @@ void Parser::explain(Statement& statement) {
     expect(")");
   }
   if (dialect_.sqlite) accept("query", "plan");
+  if (dialect_.mariadb && at("analyze"))
+    reject({peek().offset, peek().text.size()}, "MariaDB has no EXPLAIN ANALYZE. Write ANALYZE in place of both words");
   statement.analyze |= !dialect_.sqlite && accept_any("analyze analyse");
   if (dialect_.postgres) accept("verbose");
   if (dialect_.mysql) {
     if (!dialect_.mysql_since(80000)) accept_any("extended partitions");
-    if (accept("format", "=")) name_or_string();
+    if (accept("format", "=")) {
+      const Name format = name_or_string();
+      if (!dialect_.tidb && !among(format.text, dialect_.mariadb ? "traditional json" : "traditional json tree"))
+        reject(format.span, "This server has no such format; JSON is one that it has");
+    }
     if (at("into")) into();
+    if (dialect_.mysql_since(80200) && (at("for", "schema") || at("for", "database")))
+      throw SyntaxError{since(statement.verb.span.offset), "EXPLAIN FOR SCHEMA is not checked", true};
     if (accept("for", "connection")) {
       statement.kind = StatementKind::show;
       expect(TokenKind::number, "a connection's id");
@@ -268,6 +311,30 @@ void Parser::explain(Statement& statement) {
   statement.inner = this->statement();
 }
 
+/// The forms of SHOW that end in an optional LIKE or WHERE. False where this is none of them.
+bool Parser::show_list(Statement& statement) {
+  uncertain_ = dialect_.tidb;
+  if (peek(1).is_any("variables status")) accept_any("global session local");
+  if (accept_any("columns fields index indexes keys")) {
+    expect_any("from in");
+    TableName& table = statement.tables.emplace_back(table_name());
+    if (accept_any("from in")) table.schema = name();
+  } else if (accept_any("tables triggers events") || accept("table", "status") || accept("open", "tables")) {
+    if (accept_any("from in")) name();
+  } else if (!accept_any("variables status databases schemas charset collation") && !accept("character", "set") &&
+             !accept("function", "status") && !accept("procedure", "status")) {
+    return false;
+  }
+  if (accept("like")) {
+    expect(TokenKind::string, "a pattern in quotes");
+  } else if (accept("where")) {
+    statement.where = expression();
+  } else if (!at_end()) {
+    unexpected("LIKE or WHERE");
+  }
+  return true;
+}
+
 void Parser::show(Statement& statement) {
   if (dialect_.duckdb && peek(1).is_any("select from with (")) {
     explain(statement);
@@ -277,15 +344,23 @@ void Parser::show(Statement& statement) {
   take();
   const bool limits = peek().is_any("warnings errors binlog relaylog profile");
   if (dialect_.mysql) {
-    accept("extended");
+    if (!dialect_.mariadb) accept("extended");
     accept("full");
-    if (accept_any("columns fields index indexes keys")) {
-      expect_any("from in");
-      TableName& table = statement.tables.emplace_back(table_name());
-      if (accept_any("from in")) table.schema = name();
-    } else if (accept("create", "table") || accept("create", "view")) {
+    if (show_list(statement)) return;
+    if (accept("create", "table") || accept("create", "view")) {
       statement.tables.push_back(table_name());
       return;
+    }
+    if (dialect_.mysql_since(80400) && peek().is_any("master slave")) {
+      reject({peek().offset, peek().text.size()},
+             at("master") ? "MySQL 8.4 has no SHOW MASTER. Write SHOW BINARY LOG STATUS or SHOW BINARY LOGS"
+                          : "MySQL 8.4 has no SHOW SLAVE. Write SHOW REPLICA STATUS or SHOW REPLICAS");
+    }
+    uncertain_ = dialect_.tidb;
+    if (accept("create")) {
+      expect_any("table view database schema event function procedure trigger user sequence package server library");
+    } else if (accept("table")) {
+      expect("status");
     } else if (!accept_any(kMysqlShowSubjects)) {
       uncertain_ = dialect_.mariadb || dialect_.tidb;
       unexpected("something that SHOW can show");

@@ -35,13 +35,20 @@ void Parser::column_definition(Statement& statement, TableChange change) {
   if (accept("after")) statement.changes.push_back({TableChange::Kind::touch_column, name()});
 }
 
+Expr* Parser::mysql_default() {
+  const Token& first = peek();
+  const bool is_literal = peek(1).kind == TokenKind::string || first.text.starts_with('_') ||
+                          first.is_any("null true false now current_timestamp localtime localtimestamp");
+  if (first.kind == TokenKind::word && !is_literal && !dialect_.tidb)
+    unexpected("a literal, CURRENT_TIMESTAMP or an expression in parentheses");
+  return prefix(Level::prefix);
+}
+
 bool Parser::column_attribute(ColumnDefinition& column) {
   if (accept("not", "null")) {
     column.not_null = true;
   } else if (accept("default")) {
-    require(!dialect_.mysql_since(0) || peek().kind != TokenKind::word || !peek(1).is("(") ||
-            peek().is_any("now current_timestamp localtime localtimestamp"));
-    column.default_value = dialect_.mysql_since(0) ? prefix(Level::prefix) : expression(Level::predicate);
+    column.default_value = dialect_.mysql_since(0) ? mysql_default() : expression(Level::predicate);
   } else if (accept(dialect_.sqlite ? "autoincrement" : "auto_increment") || accept("serial", "default", "value")) {
     column.auto_increment = true;
   } else if (accept("generated", "always", "as") || accept("generated", "by", "default", "as") || accept("as")) {
@@ -61,7 +68,7 @@ bool Parser::column_attribute(ColumnDefinition& column) {
     operand();
   } else if (dialect_.mysql && accept("invisible")) {
     column.invisible = true;
-  } else if (accept("collate") || accept("character", "set") ||
+  } else if (accept("collate") || accept("character", "set") || accept("char", "set") ||
              (dialect_.mysql &&
               accept_any(
                   "charset srid column_format storage engine_attribute secondary_engine_attribute ref_system_id"))) {
@@ -137,7 +144,7 @@ void Parser::key_parts(KeyDefinition& key) {
   key_options();
   expect("(");
   each([&] {
-    if (at("(") || (!dialect_.mysql && peek(1).is("("))) {
+    if ((at("(") && !dialect_.mariadb) || (!dialect_.mysql && peek(1).is("("))) {
       key.columns.emplace_back();
       // A multi-valued index casts to an ARRAY, which no query may.
       if (dialect_.mysql && at("(", "cast")) {

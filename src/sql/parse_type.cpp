@@ -56,7 +56,7 @@ std::string Parser::column_type() {
 }
 
 void Parser::mysql_column_type() {
-  const bool national = accept("national");
+  const bool national = accept("national") || (peek(1).is("varchar") && accept("nchar"));
   if (accept_any("varchar varbinary nvarchar varcharacter") ||
       (peek(1).is("varying") && accept_any("char character nchar") && accept("varying"))) {
     if (!at("(")) unexpected("a length in parentheses");
@@ -74,7 +74,7 @@ void Parser::mysql_column_type() {
   } else if (accept("double", "precision") || accept_any("decimal dec numeric fixed float float4 float8 double real")) {
     type_length(2);
   } else if (accept("long")) {
-    accept_any("varchar varbinary");
+    if (!accept("char", "varying")) accept_any("varchar varbinary");
   } else if (!accept_any(
                  "date bool boolean serial json tinytext mediumtext longtext tinyblob mediumblob longblob geometry "
                  "point linestring polygon multipoint multilinestring multipolygon geometrycollection "

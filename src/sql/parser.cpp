@@ -12,6 +12,12 @@ constexpr std::string_view kDuckdbExtensions =
     "pivot unpivot pivot_wider pivot_longer summarize describe show at [ { # : -> => := ! ** columns exclude rename "
     "sample tablesample key export_state lambda struct map similar glob merge";
 
+/// Whether two neighbours mark a form of PostgreSQL's that the grammar lacks.
+bool is_rare_in_postgres(const Token& first, const Token& second) {
+  return (first.is("rows") && second.is("from")) || (first.is("collation") && second.is("for")) ||
+         second.is("normalized") || (first.is_any("time timestamp row") && second.is("("));
+}
+
 Span span_of(const Token& token) { return {token.offset, token.text.size()}; }
 
 }  // namespace
@@ -31,6 +37,7 @@ const Statement* Parser::whole_text() {
   if (at_end()) reject(span_of(peek()), "There is no statement");
   uncertain_ = dialect_.duckdb &&
                std::ranges::any_of(tokens_, [](const Token& token) { return token.is_any(kDuckdbExtensions); });
+  uncertain_ |= dialect_.postgres && std::ranges::adjacent_find(tokens_, is_rare_in_postgres) != tokens_.end();
   const Statement* result = statement();
   if (!at_end()) unexpected();
   while (accept(";")) {

@@ -199,7 +199,10 @@ class Parser {
   Expr* value_or_default();
   void explain(Statement& statement);
   void show(Statement& statement);
+  bool show_list(Statement& statement);
   void other(Statement& statement);
+  void maintenance(Statement& statement);
+  void set_variables(Statement& statement);
 
   // parse_definition.cpp
   void create(Statement& statement);
@@ -210,6 +213,7 @@ class Parser {
   bool table_option(Statement& statement);
   void alter(Statement& statement);
   void alteration(Statement& statement);
+  bool whole_table_alteration();
   void drop(Statement& statement);
   void rename(Statement& statement);
   bool condition();
@@ -218,6 +222,7 @@ class Parser {
   void table_element(Statement& statement);
   void column_definition(Statement& statement, TableChange change);
   bool column_attribute(ColumnDefinition& column);
+  Expr* mysql_default();
   bool column_constraint(Statement& statement, const Name& column);
   KeyDefinition key_definition();
   void key_parts(KeyDefinition& key);
