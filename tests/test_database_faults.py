@@ -71,6 +71,7 @@ def test_a_frozen_server_ends_in_an_error_that_claims_no_cancel(querent, doomed)
     with querent.serve("--db", doomed.url) as api:
         assert count(api) == 600
         os.kill(doomed.server.process.pid, signal.SIGSTOP)
+        os.waitpid(doomed.server.process.pid, os.WUNTRACED)
         try:
             failure = query(api, "SELECT 1", timeoutSeconds=0.2)["error"]
         finally:

@@ -20,6 +20,7 @@ class Querent:
     def __init__(self, home):
         self.home = home
         self.env = {**os.environ, "QUERENT_HOME": str(home), "QUERENT_TOKEN": TOKEN}
+        self.env.setdefault("TSAN_OPTIONS", f"suppressions={ROOT}/tests/fixtures/tsan.supp")
 
     def configure(self, toml):
         self.home.mkdir(exist_ok=True)
