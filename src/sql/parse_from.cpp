@@ -172,7 +172,7 @@ Source* Parser::named_table() {
                                 (!source.table.schema.empty() &&
                                  suffix.is_any("csv tsv json jsonl ndjson parquet xlsx gz zst db ddb duckdb avro"));
   }
-  if (dialect_.postgres) accept("*");
+  if (dialect_.postgres_like) accept("*");
   if (dialect_.mysql && accept("partition")) names_in_parentheses();
   if (dialect_.mariadb && accept("for", "system_time") && !accept("all")) {
     if (!accept("as", "of")) expect_any("between from");

@@ -115,7 +115,7 @@ Select* Parser::select() {
   } else {
     expect("select");
     select_options(select);
-    if (!(dialect_.postgres && !select.distinct && (at_end() || peek().is_any("from )"))))
+    if (!(dialect_.postgres && !select.distinct && (at_end() || peek().is_any("from into where limit union )"))))
       select.items = select_items();
     into();
   }

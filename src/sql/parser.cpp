@@ -218,7 +218,7 @@ Name Parser::alias(bool of_table) {
       peek().is_any("char character day filter hour minute month over precision second varying within without year")) {
     reject(span_of(peek()), "'" + std::string(peek().text) + "' is an alias only after AS");
   }
-  if (dialect_.postgres_like && of_table && at("set")) return {};
+  if (dialect_.postgres_like && of_table && at("set") && (at_name(1) || peek(1).is("("))) return {};
   return name();
 }
 
