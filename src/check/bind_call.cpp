@@ -74,7 +74,7 @@ bool Binder::resolve_function(const Expr& call) {
     if (takes_pairs && call.args.size() % 2 != static_cast<size_t>(arity->least % 2))
       invalid(call.name.span, fmt::format("{} takes its arguments in pairs", upper(name)));
     return (sql::is_builtin_aggregate(name, dialect_) &&
-            !(dialect_.sqlite && call.args.size() > 1 && sql::among(name, "min max"))) ||
+            (!dialect_.sqlite || call.args.size() < 2 || !sql::among(name, "min max"))) ||
            (call.special && !call.extras.empty() && !dialect_.mysql);
   }
   std::vector<const catalog::Function*> functions = schema_.catalog().functions_named(name);

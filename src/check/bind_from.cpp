@@ -218,7 +218,7 @@ Relation* Binder::bind_common_table(const sql::Source& source, Block& block) {
     block.recurses |= is_inside;
     if (table.result != nullptr) {
       take_outputs(relation, *table.result, definition.column_names, block);
-    } else if (is_inside && !dialect_.duckdb && !(dialect_.mariadb && definition.body->query->operands.size() > 1)) {
+    } else if (is_inside && !dialect_.duckdb && (!dialect_.mariadb || definition.body->query->operands.size() < 2)) {
       invalid(name.span,
               fmt::format("'{}' refers to itself, which it may only do after a first query and UNION", name.text));
     }
@@ -323,6 +323,7 @@ void Binder::report_unknown_table(const sql::TableName& name) {
   if (report_.findings.size() >= kMaxFindings) return;
   const catalog::Catalog& catalog = schema_.catalog();
   std::vector<std::string_view> candidates;
+  candidates.reserve(common_tables_.size() + catalog.tables().size());
   for (const CommonTable& table : common_tables_) candidates.push_back(table.definition->name.text);
   for (const catalog::Table& table : catalog.tables()) candidates.push_back(table.name);
   std::vector<std::string> suggestions = nearest(name.name.text, candidates);

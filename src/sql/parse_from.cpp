@@ -83,7 +83,7 @@ Source* Parser::join(Source* left) {
     return nullptr;
   }
 
-  const bool takes_condition = !natural && !(dialect_.postgres_like && kind == JoinKind::cross);
+  const bool takes_condition = !natural && (!dialect_.postgres_like || kind != JoinKind::cross);
   Source* result = join_of(kind, left, takes_condition ? joined() : source());
   result->natural = natural;
   if (!takes_condition) return result;

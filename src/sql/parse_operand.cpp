@@ -211,8 +211,8 @@ Expr* Parser::leading_interval() {
     if (!accept("+")) reject(amount->span, "An INTERVAL can only be added to a date or subtracted from one");
     return operation("+", start, {amount, expression(Level::sum)});
   }
-  if (peek(1).kind != TokenKind::string && !(dialect_.duckdb && (peek(1).kind == TokenKind::number || peek(1).is("("))))
-    return nullptr;
+  const bool is_unquoted = dialect_.duckdb && (peek(1).kind == TokenKind::number || peek(1).is("("));
+  if (peek(1).kind != TokenKind::string && !is_unquoted) return nullptr;
   take();
   Expr* amount = operand();
   interval_fields();

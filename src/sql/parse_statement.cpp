@@ -373,7 +373,7 @@ void Parser::show(Statement& statement) {
       return;
     }
     require(!at("(") || peek(1).is_any("* )"));
-    require(!peek().is_any("order group select") && !(at("limit") && !limits));
+    require(!peek().is_any("order group select") && (limits || !at("limit")));
     take();
   }
   if (accept("where")) statement.where = expression();

@@ -20,7 +20,8 @@ void Parser::mysql_cast_type() {
     type_length(1);
     character_set();
     if (dialect_.mariadb && accept("collate")) any_name();
-  } else if (accept_any("binary nchar time datetime") || accept("national", "char")) {
+  } else if (accept_any("binary nchar time datetime") || accept("national", "char") ||
+             (dialect_.mariadb && accept("interval", "day_second"))) {
     type_length(1);
   } else if (accept_any("decimal dec")) {
     type_length(2);
@@ -29,8 +30,6 @@ void Parser::mysql_cast_type() {
     if (!dialect_.mariadb) accept("precision");
   } else if (accept("float")) {
     if (!dialect_.mariadb) type_length(1);
-  } else if (dialect_.mariadb && accept("interval", "day_second")) {
-    type_length(1);
   } else if (!accept_any(dialect_.mariadb ? "date int integer inet4 inet6 uuid"
                                           : "date year json real point linestring polygon multipoint multilinestring "
                                             "multipolygon geometrycollection geomcollection")) {
@@ -61,16 +60,14 @@ void Parser::mysql_column_type() {
       (peek(1).is("varying") && accept_any("char character nchar") && accept("varying"))) {
     if (!at("(")) unexpected("a length in parentheses");
     type_length(1);
-  } else if (national || peek().is_any("char character nchar binary bit text blob time datetime timestamp vector")) {
+  } else if (national || peek().is_any("char character nchar binary bit text blob time datetime timestamp vector") ||
+             peek().is_any("int integer tinyint smallint mediumint middleint bigint int1 int2 int3 int4 int8 year")) {
     take();
     type_length(1);
   } else if (accept_any("enum set")) {
     expect("(");
     each([&] { peek().kind == TokenKind::number ? take() : expect(TokenKind::string, "a string"); });
     expect(")");
-  } else if (peek().is_any("int integer tinyint smallint mediumint middleint bigint int1 int2 int3 int4 int8 year")) {
-    take();
-    type_length(1);
   } else if (accept("double", "precision") || accept_any("decimal dec numeric fixed float float4 float8 double real")) {
     type_length(2);
   } else if (accept("long")) {

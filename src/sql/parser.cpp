@@ -174,7 +174,7 @@ Name Parser::name_of(const Token& token) {
 }
 
 Name Parser::name() {
-  if (!at_name() && !(dialect_.sqlite && peek().kind == TokenKind::string)) unexpected("a name");
+  if (!at_name() && (!dialect_.sqlite || peek().kind != TokenKind::string)) unexpected("a name");
   return name_of(take());
 }
 
