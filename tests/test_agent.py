@@ -98,7 +98,7 @@ def test_operate_sends_mysql_only_fixed_readings_and_the_model_no_literal(queren
     smuggled = [("run_read_query", {"sql": "SELECT smuggled"}), ("take_reading", {"reading": "smuggled"})]
     readings = [("take_reading", {"reading": name}) for name in ["sessions", "health"]]
     model.say(
-        *(["Busy [e7].", "Busy [e1]."] if mode == "plan" else [Reply(calls=smuggled + readings), report("Busy", "e1")])
+        *(["Busy [E7].", "Busy [e1]."] if mode == "plan" else [Reply(calls=smuggled + readings), report("Busy", "e1")])
     )
     _, fixed = mysql.logged(lambda: [querent.run(command, "--db", shop.url) for command in ("schema", "operate")])
 

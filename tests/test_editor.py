@@ -252,9 +252,29 @@ def test_ddl_does_not_wait_long_for_a_lock(querent, make_database, engine):
         )
 
 
+def test_a_concurrent_index_outwaits_an_old_transaction(querent, postgres):
+    database = postgres.database("""
+        CREATE FUNCTION patience(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql
+          AS $$ BEGIN RAISE NOTICE 'waits for %', current_setting('lock_timeout'); RETURN n; END $$;
+        CREATE TABLE t AS SELECT 1 AS n""")
+    for how, limit in [("", "5s"), ("CONCURRENTLY", "0")]:
+        done = querent.run("run", "--db", database.url, "--yes", f"CREATE INDEX {how} ON t (patience(n))")
+        assert f"waits for {limit}" in done.stderr
+
+
+def test_the_servers_warnings_are_passed_on(querent, mysql):
+    database = mysql.database(NUMBERED)
+    cut = "INSERT IGNORE INTO t VALUES ({}, REPEAT('x', 50))"
+    assert "Data truncated" in querent.run("run", "--db", database.url, "--yes", cut.format(0)).stderr
+    script = querent.json("run", "--db", database.url, "--yes", f"{cut.format(-1)}; SELECT ROW_COUNT()")
+    assert script["notices"] == ["line 1: 1 warning; see SHOW WARNINGS"] and script["results"][1]["rows"] == [[1]]
+
+
 def test_passwords_are_blanked_in_the_audit_the_history_and_errors(querent, mysql):
     querent.run("run", "--db", mysql.url(), "--yes", "CREATE USER IF NOT EXISTS blanked IDENTIFIED BY 'sw0rdfish'")
     failed = querent.run("run", "--db", mysql.url(), "--yes", "CREATE USER a b IDENTIFIED BY 'sw0rdfish'", status=1)
+    unescaped = r"SET sql_mode = 'NO_BACKSLASH_ESCAPES'; SELECT 'a\'; ALTER USER blanked IDENTIFIED BY 'sw0rdfish'"
+    querent.run("run", "--db", mysql.url(), "--yes", unescaped)
     assert "CREATE USER" in querent.run("history").stdout and "CREATE USER" in querent.run("audit").stdout
     assert "sw0rdfish" not in failed.stderr
     assert not any(b"sw0rdfish" in file.read_bytes() for file in querent.home.iterdir())

@@ -120,3 +120,54 @@ def test_inserts_replay_to_the_same_data(querent, make_database, tmp_path, engin
     export(querent, database, "SELECT * FROM source", "--table", "copy", "-o", tmp_path / "rows.sql")
     querent.run("run", "--db", database.url, "--yes", "-f", tmp_path / "rows.sql")
     assert repr(database.sql("SELECT * FROM copy")) == repr(database.sql("SELECT * FROM source")) != "[]"
+
+
+def test_floats_keep_every_digit_and_their_neighbours_are_unchanged(querent, mysql, tmp_path):
+    others = "id, fixed, d, day, span, moment, y, bits, padded, big, exact, e, j, b, t"
+    database = mysql.database("""
+        SET sql_mode = 'ALLOW_INVALID_DATES';
+        CREATE TABLE source (id INT, f FLOAT, fixed FLOAT(12, 4), d DOUBLE, day DATE, span TIME(6), moment DATETIME(3),
+          y YEAR, bits BIT(64), padded INT(5) ZEROFILL, big BIGINT UNSIGNED, exact DECIMAL(40, 20), e ENUM('a'), j JSON,
+          b BLOB, t TEXT);
+        CREATE TABLE copy LIKE source;
+        INSERT INTO source VALUES
+          (1, 123456.789, 1234567.891, 0.1e0 + 0.2e0, '2020-02-31', '-838:59:59', '2020-01-02 03:04:05.006', 0, ~0, 5,
+           ~0, -1e-20, 'a', '[1]', X'00FF', REPEAT('é', 256)),
+          (2, 16777216, 0, 1.7976931348623157e308, '0000-00-00', '-00:00:00.000001', 0, 2155, 49, 0, 0, 0, NULL, NULL,
+           REPEAT(X'00', 9000), REPEAT('😀', 700));
+        INSERT INTO source (id, f, d, b, t) VALUES
+          (3, 3.4028234663852886e38, 5e-324, '', ''), (4, 7.038530691851209e-26, 1e15, 'x', 'y'), (5, NULL, 0, NULL, NULL)""")
+    with_float = export(querent, database, f"SELECT f, {others} FROM source", "--format", "tsv").splitlines()
+    assert [line.split("\t")[0] for line in with_float[1:3]] == ["123456.79", "16777216"]
+    without = export(querent, database, f"SELECT {others} FROM source", "--format", "tsv").splitlines()
+    assert [line.split("\t", 1)[1] for line in with_float] == without
+    export(querent, database, "SELECT * FROM source", "--table", "copy", "-o", tmp_path / "rows.sql")
+    querent.run("run", "--db", database.url, "--yes", "-f", tmp_path / "rows.sql")
+    stored = f"SELECT f + 0e0, CAST(day AS CHAR), {others} FROM"
+    assert database.sql(f"{stored} copy") == database.sql(f"{stored} source")
+
+
+@pytest.mark.parametrize(
+    ("sql", "name", "cause"),
+    [
+        ("SELECT same(1), REPEAT('x', 40000)", "out.xlsx", "does not fit"),
+        ("CALL two()", "out.json", "one result"),
+        ("DO same(1)", "out.csv", "no result"),
+    ],
+)
+def test_what_may_write_leaves_no_file_unless_it_is_whole(querent, mysql, tmp_path, sql, name, cause):
+    database = mysql.database("CREATE FUNCTION same(n INT) RETURNS INT DETERMINISTIC RETURN n")
+    database.sql("CREATE PROCEDURE two() BEGIN SELECT 1; SELECT 2; END")
+    failed = querent.run("export", "--db", database.url, "--yes", sql, "-o", tmp_path / name, status=None)
+    assert failed.returncode != 0 and cause in failed.stderr and "did run" in failed.stderr
+    assert not (tmp_path / name).exists()
+
+
+def test_postgres_inserts_name_their_schema_and_ignore_a_roles_formats(querent, postgres):
+    database = postgres.database("""
+        CREATE SCHEMA sales; CREATE TABLE t (n int);
+        CREATE TABLE sales.t AS SELECT 0.1::float8 + 0.2 AS f, date '2020-03-04' AS d""")
+    database.sql(f"ALTER DATABASE {database.name} SET extra_float_digits = 0")
+    database.sql(f"ALTER DATABASE {database.name} SET datestyle = 'SQL, DMY'")
+    text = export(querent, database, "SELECT * FROM sales.t", "--format", "sql")
+    assert text.startswith('INSERT INTO "sales"."t"') and "('0.30000000000000004', '2020-03-04')" in text

@@ -81,3 +81,34 @@ def test_a_lock_wait_names_its_holder(querent, make_database, engine):
         pool.submit(database.sql, "UPDATE t SET name = 'waiting' WHERE id = 1")
         held = f"session {cursor.fetchone()[0]} holds"
         assert wait_for(lambda: held in operate(querent, database.url)["report"], pause=0.2)
+
+
+def test_a_unique_key_is_no_primary_key_and_an_invisible_index_covers_nothing(querent, mysql):
+    hidden = "IGNORED" if "MariaDB" in mysql.sql("SELECT VERSION()")[0][0] else "INVISIBLE"
+    database = mysql.database(f"CREATE TABLE u (id INT NOT NULL UNIQUE, a INT, b INT, KEY (a), KEY ab (a, b) {hidden})")
+    rules = operate(querent, database.url)["rules"]
+    assert "no-primary-key" in rules and "redundant-index" not in rules
+
+
+def test_postgres_indexes_that_only_look_alike_are_not_redundant(querent, postgres):
+    keys = ["(a)", "(a text_pattern_ops)", '(a COLLATE "C")', "(b)", "(b) INCLUDE (c)", "(c NULLS FIRST)", "(c, b)"]
+    indexes = "; ".join(f"CREATE INDEX ON t {key}" for key in keys)
+    database = postgres.database(f"CREATE TABLE t (a text, b int, c int); {indexes}; CREATE INDEX spare ON t (c)")
+    assert [message.split()[1] for message in operate(querent, database.url)["rules"]["redundant-index"]] == ["spare"]
+
+
+def test_a_transactions_age_does_not_depend_on_the_servers_time_zone(querent, mysql):
+    database = mysql.database(NUMBERED)
+    with mysql.connect(database.name) as holder, holder.cursor() as cursor:
+        cursor.execute("BEGIN")
+        cursor.execute("UPDATE t SET name = 'held' WHERE id = 1")
+        cursor.execute("SET GLOBAL time_zone = '+12:34'")
+
+        def ages():
+            sessions = operate(querent, database.url)["readings"]["sessions"]
+            return [s["transactionSeconds"] for s in sessions if "transactionSeconds" in s]
+
+        try:
+            assert all(0 <= age < 600 for age in wait_for(ages, pause=0.2))
+        finally:
+            cursor.execute("SET GLOBAL time_zone = DEFAULT")

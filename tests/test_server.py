@@ -157,7 +157,12 @@ def test_a_client_that_leaves_cancels_its_read_but_not_its_write(querent, mysql)
             wait_for(lambda: mysql.running("SLEEP(0.6)"))
         [entry] = wait_for(lambda: api.get("/api/history", params={"search": "DELETE"}).json()["history"])
         assert (entry["outcome"], entry["rows"]) == ("ok", 1)
-    assert database.sql("SELECT count(*) FROM t") == [(599,)]
+        script = "DELETE FROM t WHERE id = 2 AND SLEEP(0.5) = 0; SELECT REPEAT('x', 9000) FROM t; DELETE FROM t LIMIT 1"
+        with send_and_hold(api, {"sql": script, "confirm": True}):
+            wait_for(lambda: mysql.running("SLEEP(0.5)"))
+        [entry] = wait_for(lambda: api.get("/api/history", params={"search": "REPEAT"}).json()["history"])
+        assert entry["outcome"] == "ok"
+    assert database.sql("SELECT count(*) FROM t") == [(597,)]
 
 
 def test_a_tab_keeps_its_state_and_nothing_leaks_through_the_pool(querent, mysql):

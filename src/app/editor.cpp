@@ -70,7 +70,7 @@ RunOutcome Editor::run(const Caller& caller, const DatabasePtr& database, const 
   const bool reached_database =
       outcome.statements_run > 0 || (outcome.failed_line && outcome.error->code != Errc::confirmation_required);
   if (reached_database && !request.plan_only) {
-    const Server server{.engine = database->engine()};
+    const Server server = outcome.server.value_or(Server{.engine = database->engine()});
     const auto chosen = request.cursor ? sql::statement_at(request.sql, *request.cursor, server) : std::nullopt;
     remember(caller, *database, chosen ? chosen->text : request.sql, counter.rows, outcome);
   }
@@ -107,11 +107,12 @@ Result<> Editor::run_in_session(const Caller& caller, const DatabasePtr& databas
     gate::Link& link = *session->link;
     result = run_script(caller, *database, link, request, home_.settings.row_limit, sink, outcome);
     outcome.database = session->current_database = link.current_database();
+    outcome.server = link.server();
     if (!result && !link.alive()) session->lose_link("the connection was lost");
   }
   session->last_used = Clock::now();
-  outcome.notices = std::exchange(session->untold_notices, {});
-  if (!is_kept) outcome.notices.clear();
+  const std::vector<std::string> untold = std::exchange(session->untold_notices, {});
+  if (is_kept) outcome.notices.insert(outcome.notices.begin(), untold.begin(), untold.end());
   if (!session->link) return result;
 
   outcome.in_transaction = is_kept && session->link->in_transaction();
@@ -129,7 +130,8 @@ void Editor::remember(const Caller& caller, const Database& database, std::strin
   const Result<> saved = home_.store->add_history(
       {.actor = caller.actor,
        .connection = database.name(),
-       .sql = sql::without_passwords(shorten(sql, kLongestRemembered), {.engine = database.engine()}),
+       .sql = sql::without_passwords(shorten(sql, kLongestRemembered),
+                                     outcome.server.value_or(Server{.engine = database.engine()})),
        .outcome = outcome.error ? name(outcome.error->code) : "ok",
        .message = outcome.error ? outcome.error->message : std::string_view(),
        .rows = static_cast<int64_t>(rows),

@@ -34,6 +34,11 @@ Result<formats::InsertTarget> insert_target(const Caller& caller, Database& data
     target.table =
         (schema.empty() ? "" : sql::quote_name(schema, target.server) + ".") + sql::quote_name(name, target.server);
   }
+  // A MySQL file is replayed into whichever database is current; elsewhere the bare name could be another table's.
+  if (table.empty() && source != nullptr && target.server.engine != Engine::mysql &&
+      catalog->find("", source->name) != source) {
+    target.table = sql::quote_name(source->schema, target.server) + "." + target.table;
+  }
   // A table that is not there yet is taken to have the source's definition.
   if (const catalog::Table* model = named != nullptr ? named : source) {
     for (const catalog::Column& column : model->columns) {

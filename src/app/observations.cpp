@@ -39,8 +39,9 @@ std::string duration(double seconds) {
 /// Whether every lookup and every rule that `index` serves is served by `other` too.
 bool covers(const Figures& other, const Figures& index) {
   const std::string& columns = index.text("columns");
+  // After a comma comes what sets an index apart: partial, invisible, invalid or exclusion.
   if (index.is("primary") || index.text("method") != other.text("method") ||
-      index.text("method").ends_with("partial") || columns.find("(expression)") != std::string::npos) {
+      index.text("method").find(',') != std::string::npos || columns.find("(expression)") != std::string::npos) {
     return false;
   }
   if (columns != other.text("columns")) {
@@ -123,9 +124,11 @@ class Observer {
            row.text("columns"), other.text("index"), other.text("columns"));
       return;
     }
-    if (row.number("reads") == 0 && row.number("counterSeconds") >= 0 && !row.is("unique")) {
-      note("unused-index", "Index {} on {} is unused in the {} that its counter covers.", row.text("index"),
-           row.table(), duration(row.number("counterSeconds")));
+    if (row.number("reads") == 0 && row.number("counterSeconds") >= 0 && !row.is("unique") &&
+        !row.text("method").ends_with("exclusion")) {
+      note("unused-index",
+           "Index {} on {} is unused in the {} that its counter covers, or since it was made if it is newer.",
+           row.text("index"), row.table(), duration(row.number("counterSeconds")));
     }
   }
 

@@ -7,6 +7,27 @@
 namespace querent::app {
 namespace {
 
+constexpr size_t kMostNotices = 100;
+
+/// A file holds one table of rows.
+class OneResult final : public RowSink {
+ public:
+  explicit OneResult(RowSink& sink) : sink_(sink) {}
+
+  Result<> begin(std::span<const ResultColumn> columns) override {
+    if (columns.empty()) return fail(Errc::usage, "the statement returns no result to export");
+    if (std::exchange(begun_, true))
+      return fail(Errc::usage, "an export takes one result, and the statement returns several");
+    return sink_.begin(columns);
+  }
+  Result<> row(std::span<const Cell> cells) override { return sink_.row(cells); }
+  Result<> end(const ResultSummary& summary) override { return sink_.end(summary); }
+
+ private:
+  RowSink& sink_;
+  bool begun_ = false;
+};
+
 class ScriptRun {
  public:
   ScriptRun(const Caller& caller, Database& database, gate::Link& link, const EditorRequest& request,
@@ -22,7 +43,9 @@ class ScriptRun {
     if (!is_single) TRY(permit_all());
     for (; statement; statement = is_single ? std::nullopt : splitter.next(link_.server())) {
       outcome_.failed_line = statement->line;
-      TRY(run_one(statement->text, row_limit, sink));
+      const Result<> result = run_one(statement->text, row_limit, is_single && request_.session_id.empty(), sink);
+      pass_on_notices(is_single ? "" : fmt::format("line {}: ", statement->line));
+      TRY(result);
       ++outcome_.statements_run;
     }
     outcome_.failed_line.reset();
@@ -45,7 +68,14 @@ class ScriptRun {
     return {};
   }
 
-  Result<> run_one(std::string_view text, uint64_t row_limit, RowSink& sink) {
+  void pass_on_notices(const std::string& place) {
+    for (const std::string& notice : link_.take_notices()) {
+      if (outcome_.notices.size() < kMostNotices) outcome_.notices.push_back(place + notice);
+      if (outcome_.notices.size() == kMostNotices) outcome_.notices.emplace_back("any further notices are left out");
+    }
+  }
+
+  Result<> run_one(std::string_view text, uint64_t row_limit, bool is_last, RowSink& sink) {
     sql::Classification kind = judge(text);
     std::optional<std::string> rewritten = TRY(sorted_or_explained(text, kind));
     if (rewritten) {
@@ -61,16 +91,19 @@ class ScriptRun {
     std::optional<Milliseconds> timeout = request_.timeout;
     if (!timeout && is_read && !request_.is_export) timeout = database_.gate().target().read_timeout;
 
+    // A script that has begun to write is seen through, whoever is listening.
+    has_written_ |= kind.effect >= sql::Effect::write;
+    const bool reader_may_leave = request_.abandoned.stop_possible() && !request_.is_export;
     const Result<> result = database_.gate().run(caller_, link_,
                                                  {.text = limited ? *limited : text,
                                                   .classification = kind,
                                                   .confirmed = request_.confirmed,
                                                   .row_limit = request_.is_export ? std::nullopt : std::optional(rows),
                                                   .timeout = timeout,
-                                                  .abandoned = has_written_ ? std::stop_token() : request_.abandoned},
+                                                  .abandoned = has_written_ ? std::stop_token() : request_.abandoned,
+                                                  .outlives_reader = has_written_ && reader_may_leave,
+                                                  .is_last = is_last},
                                                  sink);
-    // A script that has begun to write is seen through, whoever is listening.
-    has_written_ |= kind.effect >= sql::Effect::write;
     if (kind.changes_schema || kind.effect == sql::Effect::unknown || kind.verb == "COMMIT") {
       database_.schema().invalidate();
       functions_.reset();
@@ -118,7 +151,8 @@ class ScriptRun {
 
 Result<> run_script(const Caller& caller, Database& database, gate::Link& link, const EditorRequest& request,
                     uint64_t row_limit, RowSink& sink, RunOutcome& outcome) {
-  return ScriptRun(caller, database, link, request, outcome).run(row_limit, sink);
+  OneResult single(sink);
+  return ScriptRun(caller, database, link, request, outcome).run(row_limit, request.is_export ? single : sink);
 }
 
 json::object to_json(const RunOutcome& outcome) {

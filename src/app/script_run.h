@@ -49,6 +49,8 @@ struct RunOutcome {
   bool in_transaction = false;
   /// What the connection is in afterwards, which USE changes.
   std::string database;
+  /// How the connection reads SQL afterwards, which SET changes.
+  std::optional<Server> server;
   Milliseconds elapsed{};
 };
 

@@ -46,7 +46,7 @@ std::vector<std::string> citations_in(std::string_view text) {
   for (const auto piece : split(text, '[')) {
     if (piece.data() == text.data() || piece.find(']') == std::string_view::npos) continue;
     for (const auto part : split(piece.substr(0, piece.find(']')), ',')) {
-      const auto id = trim(part);
+      const std::string id = lower(trim(part));
       if (id.starts_with('e') && parse_number<unsigned>(id.substr(1))) ids.emplace_back(id);
     }
   }

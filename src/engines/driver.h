@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/access.h"
 #include "base/readings.h"
@@ -18,6 +19,7 @@ namespace querent::engines {
 inline constexpr int kConnectSeconds = 10;
 /// How long DDL waits for a lock. While it waits, everyone else queues behind it.
 inline constexpr int kLockWaitSeconds = 5;
+inline constexpr size_t kMostNotices = 100;
 
 enum class Access {
   editor,
@@ -44,6 +46,10 @@ struct Statement {
   const sql::Classification& classification;
   /// For the server to enforce, where it can.
   std::optional<Milliseconds> timeout;
+  /// Worth a round trip more, if that gives values more exactly.
+  bool is_export = false;
+  /// The person sends nothing after it, so a question of ours about it disturbs nothing.
+  bool is_last = false;
 };
 
 /// One open connection. One thread uses it at a time; only `interrupt` and `sever` may come from another.
@@ -64,6 +70,8 @@ class Driver {
 
   /// Runs a single statement. With Access::agent, it does so under the profile and leaves no state behind.
   virtual Result<> execute(const Statement& statement, RowSink& sink) = 0;
+  /// The warnings and notices of the last `execute`.
+  virtual std::vector<std::string> take_notices() { return {}; }
   /// Runs one of our own statements.
   virtual Result<> query(std::string_view sql, RowSink& sink) = 0;
 

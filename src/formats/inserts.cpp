@@ -10,9 +10,10 @@ namespace {
 
 constexpr size_t kStatementBytes = size_t{512} << 10;
 
-// The file must mean the same on any server: backslashes escape, zero dates pass, and 0 is no request for a new id.
+// The file must mean the same on any server: backslashes escape, any stored date passes, and 0 is no request for a new
+// id.
 constexpr std::string_view kMysqlOpening =
-    "SET NAMES utf8mb4;\nSET @querent_sql_mode = @@sql_mode, sql_mode = 'NO_AUTO_VALUE_ON_ZERO';\n";
+    "SET NAMES utf8mb4;\nSET @querent_sql_mode = @@sql_mode, sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES';\n";
 constexpr std::string_view kMysqlClosing = "SET sql_mode = @querent_sql_mode;\n";
 
 class InsertEncoder final : public RowSink {

@@ -1,5 +1,7 @@
 #include "gate/gate.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "engines/engines.h"
 #include "gate/policy.h"
@@ -35,7 +37,8 @@ Result<> watched(engines::Driver& driver, Milliseconds timeout, const Caller& ca
 
 /// An engine's complaint quotes the statement, so a password in that would come back with it.
 Error without_quotation(Error error) {
-  const size_t quote = std::min(error.message.find(" near "), error.message.find("\nLINE "));
+  const size_t quote =
+      std::min({error.message.find(" near "), error.message.find("\nLINE "), error.message.find(": \"")});
   if (quote != std::string::npos) error.message.resize(quote);
   return error;
 }
@@ -94,13 +97,14 @@ Result<> Gate::run(const Caller& caller, Link& link, const EditorStatement& stat
   const std::string audited = sql::without_passwords(statement.text, link.server());
   TRY(admit(caller, descriptor_of(statement), editor_policy(target_, kind, statement.confirmed), audited));
   if (kind.effect != sql::Effect::read) link.has_state_ = true;
-  const Result<> outcome = execute(link, {statement.text, kind, statement.timeout}, caller.stop, statement.abandoned,
-                                   {.rows = statement.row_limit}, sink);
+  const Result<> outcome =
+      execute(link, {statement.text, kind, statement.timeout, !statement.row_limit, statement.is_last}, caller.stop,
+              statement.abandoned, {.rows = statement.row_limit}, sink, statement.outlives_reader);
   return outcome || audited == statement.text ? outcome : fail(without_quotation(outcome.error()));
 }
 
 Result<> Gate::execute(Link& link, const engines::Statement& statement, const std::stop_token& cancel,
-                       const std::stop_token& abandoned, const RowLimits& limits, RowSink& sink) {
+                       const std::stop_token& abandoned, const RowLimits& limits, RowSink& sink, bool outlives_reader) {
   if (cancel.stop_requested()) return fail(Errc::cancelled, "the statement was cancelled before it was sent");
   const sql::Classification& kind = statement.classification;
   const bool may_write = kind.effect >= sql::Effect::write;
@@ -117,7 +121,13 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
                                             (kind.changes_schema && link.server().engine == Engine::mysql));
   link.was_interrupted_ |= cause != Watch::Cause::none;
 
-  if (cause == Watch::Cause::enough_rows) return guard.close();
+  const auto deliver = [&] {
+    Result<> delivered = guard.close();
+    if (outlives_reader) return Result<>();
+    if (!delivered && may_write) delivered.error().message += ". The statement itself did run";
+    return delivered;
+  };
+  if (cause == Watch::Cause::enough_rows) return deliver();
   // A write that succeeded has happened, however late the cancel. A query that is stopped in a SLEEP succeeds too.
   const bool beat_the_stop =
       outcome && kind.effect >= sql::Effect::session && kind.verb != "SELECT" && kind.verb != "DO";
@@ -126,8 +136,7 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
     outcome.error().message += ". Whether the statement took effect is not known";
   }
   TRY(outcome);
-  const Result<> delivered = guard.close();
-  return may_write ? Result<>() : delivered;
+  return deliver();
 }
 
 Result<> Gate::roll_back(const Caller& caller, Link& link) {

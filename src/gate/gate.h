@@ -30,6 +30,10 @@ struct EditorStatement {
   std::optional<Milliseconds> timeout;
   /// Requested when the person has gone away, which cancels anything but a write.
   std::stop_token abandoned;
+  /// It succeeds even if its rows cannot be delivered.
+  bool outlives_reader = false;
+  /// The person sends nothing after it on this connection.
+  bool is_last = false;
 };
 
 /// The one way to a database. Each operation passes policy, then audit, then budget, and only then the driver.
@@ -85,7 +89,8 @@ class Gate {
                    const std::function<Result<>(engines::Driver&)>& work);
   Result<Link> agent_link(const Caller& caller);
   static Result<> execute(Link& link, const engines::Statement& statement, const std::stop_token& cancel,
-                          const std::stop_token& abandoned, const RowLimits& limits, RowSink& sink);
+                          const std::stop_token& abandoned, const RowLimits& limits, RowSink& sink,
+                          bool outlives_reader = false);
 
   Target target_;
   store::Store& store_;

@@ -20,5 +20,6 @@ const Server& Link::server() const { return driver_->server(); }
 std::string Link::current_database() const { return driver_->current_database(); }
 bool Link::in_transaction() const { return !may_have_committed_ && driver_->in_transaction(); }
 bool Link::alive() const { return !lost_ && driver_->alive(); }
+std::vector<std::string> Link::take_notices() { return driver_->take_notices(); }
 
 }  // namespace querent::gate

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/server.h"
 
@@ -27,6 +28,8 @@ class Link {
   std::string current_database() const;
   bool in_transaction() const;
   bool alive() const;
+  /// The server's warnings and notices about the last statement.
+  std::vector<std::string> take_notices();
   /// Whether more than plain reads has run on it.
   bool has_state() const { return has_state_; }
 

@@ -8,6 +8,7 @@
 #include "engines/mysql/mysql.h"
 #include "engines/mysql/results.h"
 #include "engines/queries.h"
+#include "sql/words.h"
 #include "system/files.h"
 
 namespace querent::engines::mysql {
@@ -58,11 +59,13 @@ class MysqlDriver final : public Driver {
   }
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
+    notices_.clear();
     const Result<> outcome = run_limited(statement, sink);
     if (lost_) return outcome;
     if (options_.access == Access::agent) {
       lost_ = mysql_reset_connection(handle_.get()) != 0 || !apply_settings();
     } else if (outcome) {
+      note_warnings(statement);
       TRY(follow_changes(statement));
     } else if (in_transaction()) {
       // An error carries no status, and a deadlock has ended the transaction. Unlike a query, this keeps the warnings.
@@ -70,6 +73,8 @@ class MysqlDriver final : public Driver {
     }
     return outcome;
   }
+
+  std::vector<std::string> take_notices() override { return std::exchange(notices_, {}); }
 
   Result<> query(std::string_view sql, RowSink& sink) override {
     Result<> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0 ? read_results(handle_.get(), sink)
@@ -118,17 +123,34 @@ class MysqlDriver final : public Driver {
   // on the statement on MariaDB, and is set only when it changes on MySQL.
   Result<> run_limited(const Statement& statement, RowSink& sink) {
     const bool is_select = statement.classification.verb == "SELECT";
+    const auto send = [&](std::string_view sql) {
+      const auto exact = statement.is_export && is_select ? read_if_floats(handle_.get(), sql, sink) : std::nullopt;
+      if (exact && !*exact && exact->error().code == Errc::database_unreachable) lost_ = true;
+      return exact ? *exact : query(sql, sink);
+    };
     if (server_.flavor == Flavor::mariadb && is_select && statement.timeout) {
-      return query(fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR {}", in_seconds(*statement.timeout),
-                               statement.text),
-                   sink);
+      return send(fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR {}", in_seconds(*statement.timeout),
+                              statement.text));
     }
     const Milliseconds wanted = statement.timeout.value_or(Milliseconds(0));
     if (has_limit_variable() && wanted != limit_ && (is_select || statement.timeout)) {
       TRY(unless_unsupported(run(*this, fmt::format("SET max_execution_time = {}", wanted.count()))));
       limit_ = wanted;
     }
-    return query(statement.text, sink);
+    return send(statement.text);
+  }
+
+  void note_warnings(const Statement& statement) {
+    const unsigned count = mysql_warning_count(handle_.get());
+    // These repeat an earlier statement's warnings, or always have a note.
+    if (count == 0 || sql::among(statement.classification.verb, "show get explain describe desc")) return;
+    // Asking would change what ROW_COUNT() gives next.
+    if (statement.is_last) {
+      std::ignore = each_row(*this, fmt::format("SHOW WARNINGS LIMIT {}", kMostNotices),
+                             [&](Row row) { notices_.push_back(fmt::format("{} {}: {}", row[0], row[1], row[2])); });
+    }
+    if (notices_.empty())
+      notices_.push_back(fmt::format("{} warning{}; see SHOW WARNINGS", count, count == 1 ? "" : "s"));
   }
 
   Result<> follow_changes(const Statement& statement) {
@@ -153,6 +175,7 @@ class MysqlDriver final : public Driver {
   Server server_;
   std::string thread_id_;
   std::string database_;
+  std::vector<std::string> notices_;
   Milliseconds limit_{};
   Clock::time_point opened_ = Clock::now();
   std::atomic<bool> started_ = false;

@@ -62,9 +62,11 @@ Result<> sessions(Driver& driver, ReadingBuilder& reading) {
                        "the account lacks the PROCESS privilege");
     return {};
   }
+  // InnoDB gives these times in the machine's zone, whatever the server's is.
   TRY(
-      reading.join("SELECT trx_mysql_thread_id AS id, TIMESTAMPDIFF(SECOND, trx_started, NOW()),"
-                   " TIMESTAMPDIFF(SECOND, trx_wait_started, NOW()) FROM information_schema.innodb_trx",
+      reading.join("SELECT trx_mysql_thread_id AS id, TIMESTAMPDIFF(SECOND, trx_started, clock.moment),"
+                   " TIMESTAMPDIFF(SECOND, trx_wait_started, clock.moment) FROM information_schema.innodb_trx,"
+                   " (SELECT CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', 'SYSTEM') AS moment) clock",
                    {"transactionSeconds", "lockWaitSeconds"}));
   const bool has_data_locks = driver.server().flavor != Flavor::mariadb && driver.server().version >= 80000;
   if (has_data_locks) {
@@ -120,24 +122,39 @@ Result<> table_stats(Driver& driver, ReadingBuilder& reading) {
         scope));
   }));
   TRY(reading.join(
-      fmt::format("SELECT table_schema AS `schema`, table_name AS `table`, MAX(column_key = 'PRI'),"
+      fmt::format("SELECT table_schema AS `schema`, table_name AS `table`,"
                   " MAX(IF(extra LIKE '%auto_increment%', ~0 >> (column_type NOT LIKE '%unsigned%') + CASE data_type"
                   " WHEN 'tinyint' THEN 56 WHEN 'smallint' THEN 48 WHEN 'mediumint' THEN 40 WHEN 'int' THEN 32"
                   " ELSE 0 END, NULL)) FROM information_schema.columns WHERE {} GROUP BY 1, 2",
                   scope),
-      {"hasPrimaryKey", "autoIncrementMax"}));
+      {"autoIncrementMax"}));
+  // Not column_key, which also says PRI of a unique index on NOT NULL columns.
+  TRY(reading.join(
+      fmt::format("SELECT table_schema AS `schema`, table_name AS `table`, MAX(is_primary) FROM ("
+                  "SELECT table_schema, table_name, 0 AS is_primary FROM information_schema.tables WHERE {0}"
+                  " UNION ALL SELECT table_schema, table_name, 1 FROM information_schema.statistics"
+                  " WHERE {0} AND index_name = 'PRIMARY') each_table GROUP BY 1, 2",
+                  scope),
+      {"hasPrimaryKey"}));
   return {};
 }
 
+/// The condition for an index that the optimizer may not use.
+std::string_view is_invisible(const Server& server) {
+  if (server.flavor == Flavor::mariadb) return server.version >= 100600 ? "ignored = 'YES'" : "FALSE";
+  return server.version >= 80000 ? "is_visible = 'NO'" : "FALSE";
+}
+
 Result<> index_stats(Driver& driver, ReadingBuilder& reading) {
-  TRY(reading.rows(fmt::format(
-      "SELECT table_schema AS `schema`, table_name AS `table`, index_name AS `index`,"
-      " GROUP_CONCAT(IFNULL(column_name, '(expression)'), IFNULL(CONCAT('(', sub_part, ')'), ''),"
-      " IF(collation = 'D', ' DESC', '') ORDER BY seq_in_index SEPARATOR ', ') AS columns,"
-      " MAX(non_unique) = 0 AS `unique`, index_name = 'PRIMARY' AS `primary`, LOWER(MAX(index_type)) AS method,"
-      " MAX(cardinality) AS distinctValuesEstimate FROM information_schema.statistics WHERE {}"
-      " GROUP BY table_schema, table_name, index_name ORDER BY 1, 2, 3",
-      in_scope(driver, "table_schema"))));
+  TRY(reading.rows(
+      fmt::format("SELECT table_schema AS `schema`, table_name AS `table`, index_name AS `index`,"
+                  " GROUP_CONCAT(IFNULL(column_name, '(expression)'), IFNULL(CONCAT('(', sub_part, ')'), ''),"
+                  " IF(collation = 'D', ' DESC', '') ORDER BY seq_in_index SEPARATOR ', ') AS columns,"
+                  " MAX(non_unique) = 0 AS `unique`, index_name = 'PRIMARY' AS `primary`,"
+                  " CONCAT(LOWER(MAX(index_type)), IF(MAX({}), ', invisible', '')) AS method,"
+                  " MAX(cardinality) AS distinctValuesEstimate FROM information_schema.statistics WHERE {}"
+                  " GROUP BY table_schema, table_name, index_name ORDER BY 1, 2, 3",
+                  is_invisible(driver.server()), in_scope(driver, "table_schema"))));
   const std::string cause = TRY(why_not_counted(driver, "setup_instruments", "wait/io/table/sql/handler"));
   if (!cause.empty()) {
     reading.unmeasured({"reads", "counterSeconds"}, cause);

@@ -2,9 +2,12 @@
 
 #include <errmsg.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <charconv>
+#include <cmath>
 #include <memory>
 
 #include "base/text.h"
@@ -13,6 +16,9 @@ namespace querent::engines::mysql {
 namespace {
 
 constexpr unsigned kBinaryCharset = 63;
+constexpr unsigned kNoFixedDecimals = 31;
+/// The connector rounds a number to fit its buffer.
+constexpr size_t kLongestNumber = 512;
 
 struct Type {
   std::string_view name;
@@ -101,21 +107,116 @@ class ColumnReader {
   std::optional<BitReader> bits_;
 };
 
-Result<> read_rows(MYSQL* handle, MYSQL_RES* result, RowSink& sink) {
+Result<std::vector<ColumnReader>> begin_result(std::span<const MYSQL_FIELD> fields, bool is_mariadb, RowSink& sink) {
   std::vector<ResultColumn> columns;
   std::vector<ColumnReader> readers;
-  for (const MYSQL_FIELD& field : std::span(mysql_fetch_fields(result), mysql_num_fields(result))) {
+  for (const MYSQL_FIELD& field : fields) {
     columns.push_back({std::string(field.name, field.name_length), std::string(type_of(field).name)});
-    readers.emplace_back(field, mariadb_connection(handle) != 0);
+    readers.emplace_back(field, is_mariadb);
   }
   TRY(sink.begin(columns));
-  std::vector<Cell> cells(columns.size());
+  return readers;
+}
+
+Result<> read_rows(MYSQL* handle, MYSQL_RES* result, RowSink& sink) {
+  const std::span<const MYSQL_FIELD> fields(mysql_fetch_fields(result), mysql_num_fields(result));
+  std::vector<ColumnReader> readers = TRY(begin_result(fields, mariadb_connection(handle) != 0, sink));
+  std::vector<Cell> cells(fields.size());
   while (const MYSQL_ROW row = mysql_fetch_row(result)) {
     const unsigned long* lengths = mysql_fetch_lengths(result);
     for (size_t i = 0; i < cells.size(); ++i) cells[i] = readers[i].read(row[i], lengths[i]);
     TRY(sink.row(cells));
   }
   if (mysql_errno(handle) != 0) return last_error(handle);
+  return sink.end({});
+}
+
+tl::unexpected<Error> error_of(unsigned number, std::string_view message) {
+  const int code = static_cast<int>(number);
+  const auto failed = [&](Errc kind, std::string_view prefix = "") {
+    return fail(Error{kind, fmt::format("{}{}", prefix, message), code});
+  };
+  switch (code) {
+    case 1317: return failed(Errc::cancelled);
+    case 1969:  // MariaDB's max_statement_time
+    case 3024: return failed(Errc::timeout);
+    case 1053:  // shutdown
+    case 1153:  // a packet too large, after which the server hangs up
+    case 1927:  // MariaDB's KILL
+    case 4031:  // idle for too long
+    case CR_SERVER_GONE_ERROR:
+    case CR_SERVER_LOST:
+    case CR_SERVER_LOST_EXTENDED:
+    case CR_SSL_CONNECTION_ERROR:
+    case CR_COMMANDS_OUT_OF_SYNC:
+    case CR_NET_PACKET_TOO_LARGE:
+    case CR_ERR_NET_WRITE:
+    case CR_MALFORMED_PACKET: return failed(Errc::database_unreachable, "the connection was lost: ");
+    default: return failed(Errc::rejected);
+  }
+}
+
+std::span<const MYSQL_FIELD> fields_of(MYSQL_STMT* statement) {
+  return {mariadb_stmt_fetch_fields(statement), mysql_stmt_field_count(statement)};
+}
+
+/// A FLOAT(M,D) is sent with all its decimals.
+bool is_rounded(const MYSQL_FIELD& field) {
+  return field.type == MYSQL_TYPE_FLOAT && field.decimals >= kNoFixedDecimals;
+}
+
+/// Where the connector puts one column of a prepared statement: a FLOAT as it is, and all else as text.
+struct Slot {
+  std::string text = std::string(kLongestNumber, '\0');
+  float number = 0;
+  unsigned long size = 0;
+  my_bool is_null = 0;
+
+  MYSQL_BIND binding(bool as_float) {
+    return {.length = &size,
+            .is_null = &is_null,
+            .buffer = as_float ? static_cast<void*>(&number) : text.data(),
+            .buffer_length = text.size(),
+            .buffer_type = as_float ? MYSQL_TYPE_FLOAT : MYSQL_TYPE_STRING};
+  }
+
+  /// The fewest digits that the server, which reads them as a double first, takes for the same float.
+  void print_number() {
+    size = fmt::format_to(text.data(), "{}", number) - text.data();
+    const double read = parse_number<double>({text.data(), size}).value_or(0);
+    if (std::abs(read) > FLT_MAX || static_cast<float>(read) != number) {
+      size = fmt::format_to(text.data(), "{}", static_cast<double>(number)) - text.data();
+    }
+  }
+};
+
+Result<> read_prepared(MYSQL_STMT* statement, bool is_mariadb, RowSink& sink) {
+  const auto failed = [&] { return error_of(mysql_stmt_errno(statement), mysql_stmt_error(statement)); };
+  if (mysql_stmt_execute(statement) != 0) return failed();
+  const std::span<const MYSQL_FIELD> fields = fields_of(statement);
+  std::vector<ColumnReader> readers = TRY(begin_result(fields, is_mariadb, sink));
+  std::vector<Slot> slots(fields.size());
+  std::vector<MYSQL_BIND> bindings(fields.size());
+  for (size_t i = 0; i < fields.size(); ++i) bindings[i] = slots[i].binding(is_rounded(fields[i]));
+  if (mysql_stmt_bind_result(statement, bindings.data()) != 0) return failed();
+  std::vector<Cell> cells(fields.size());
+  for (int status = 0; (status = mysql_stmt_fetch(statement)) != MYSQL_NO_DATA;) {
+    if (status != 0 && status != MYSQL_DATA_TRUNCATED) return failed();
+    bool has_grown = false;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      Slot& slot = slots[i];
+      if (slot.is_null == 0 && is_rounded(fields[i])) slot.print_number();
+      if (slot.is_null == 0 && slot.size > slot.text.size()) {
+        slot.text.resize(slot.size);
+        bindings[i] = slot.binding(false);
+        if (mysql_stmt_fetch_column(statement, &bindings[i], i, 0) != 0) return failed();
+        has_grown = true;
+      }
+      cells[i] = readers[i].read(slot.is_null != 0 ? nullptr : slot.text.data(), slot.size);
+    }
+    TRY(sink.row(cells));
+    if (has_grown && mysql_stmt_bind_result(statement, bindings.data()) != 0) return failed();
+  }
   return sink.end({});
 }
 
@@ -138,29 +239,19 @@ Result<> read_results(MYSQL* handle, RowSink& sink) {
   }
 }
 
-tl::unexpected<Error> last_error(MYSQL* handle) {
-  const int code = static_cast<int>(mysql_errno(handle));
-  const auto failed = [&](Errc kind, std::string_view prefix = "") {
-    return fail(Error{kind, fmt::format("{}{}", prefix, mysql_error(handle)), code});
-  };
-  switch (code) {
-    case 1317: return failed(Errc::cancelled);
-    case 1969:  // MariaDB's max_statement_time
-    case 3024: return failed(Errc::timeout);
-    case 1053:  // shutdown
-    case 1153:  // a packet too large, after which the server hangs up
-    case 1927:  // MariaDB's KILL
-    case 4031:  // idle for too long
-    case CR_SERVER_GONE_ERROR:
-    case CR_SERVER_LOST:
-    case CR_SERVER_LOST_EXTENDED:
-    case CR_SSL_CONNECTION_ERROR:
-    case CR_COMMANDS_OUT_OF_SYNC:
-    case CR_NET_PACKET_TOO_LARGE:
-    case CR_ERR_NET_WRITE:
-    case CR_MALFORMED_PACKET: return failed(Errc::database_unreachable, "the connection was lost: ");
-    default: return failed(Errc::rejected);
+std::optional<Result<>> read_if_floats(MYSQL* handle, std::string_view sql, RowSink& sink) {
+  const std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)> statement(mysql_stmt_init(handle), mysql_stmt_close);
+  if (!statement || mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) != 0) {
+    // Not every query can be prepared; the text protocol then runs it, or says what is wrong with it.
+    const Result<> failed = last_error(handle);
+    return failed.error().code == Errc::rejected ? std::nullopt : std::optional(failed);
   }
+  if (std::ranges::none_of(fields_of(statement.get()), is_rounded) || mysql_stmt_param_count(statement.get()) != 0) {
+    return std::nullopt;
+  }
+  return read_prepared(statement.get(), mariadb_connection(handle) != 0, sink);
 }
+
+tl::unexpected<Error> last_error(MYSQL* handle) { return error_of(mysql_errno(handle), mysql_error(handle)); }
 
 }  // namespace querent::engines::mysql

@@ -11,4 +11,8 @@ Result<> read_results(MYSQL* handle, RowSink& sink);
 
 tl::unexpected<Error> last_error(MYSQL* handle);
 
+/// The text protocol rounds a FLOAT to six digits. Runs a query that returns one as a prepared statement, which does
+/// not. Gives nothing, and has run nothing, for any other query.
+std::optional<Result<>> read_if_floats(MYSQL* handle, std::string_view sql, RowSink& sink);
+
 }  // namespace querent::engines::mysql

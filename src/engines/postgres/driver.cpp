@@ -10,12 +10,30 @@
 #include "engines/postgres/postgres.h"
 #include "engines/postgres/results.h"
 #include "engines/queries.h"
+#include "sql/lexer.h"
+#include "sql/words.h"
 #include "system/files.h"
 
 namespace querent::engines::postgres {
 namespace {
 
 constexpr Milliseconds kCancelPatience{3000};
+/// A role's own settings could round floats, or print dates that another server reads as other dates.
+constexpr std::string_view kExactValues = "SET extra_float_digits = 3; SET datestyle = ISO";
+
+/// Whether others queue behind the statement while it waits for its lock. CONCURRENTLY holds nobody up, and leaves an
+/// invalid index behind if it gives up.
+bool stalls_others(const Statement& statement, const Server& server) {
+  const sql::Classification& kind = statement.classification;
+  if (!kind.changes_schema && !sql::among(kind.verb, "truncate reindex cluster refresh vacuum")) return false;
+  bool stalls = kind.verb != "VACUUM";
+  sql::Lexer lexer(statement.text, sql::Dialect(server));
+  for (sql::Token token = lexer.next(); token.kind != sql::TokenKind::end; token = lexer.next()) {
+    if (token.is("concurrently")) return false;
+    stalls |= token.is("full");
+  }
+  return stalls;
+}
 
 class PostgresDriver final : public Driver {
  public:
@@ -24,16 +42,20 @@ class PostgresDriver final : public Driver {
         socket_(fcntl(PQsocket(handle_.get()), F_DUPFD_CLOEXEC, 0)),
         cancel_(PQgetCancel(handle_.get()), PQfreeCancel),
         access_(access) {
-    // libpq would print the server's notices to stderr, control characters and all.
-    PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
+    const auto keep = [](void* kept, const char* notice) {
+      auto& notices = *static_cast<std::vector<std::string>*>(kept);
+      if (notices.size() < kMostNotices) notices.emplace_back(trim(notice));
+    };
+    PQsetNoticeProcessor(handle_.get(), keep, &notices_);
   }
 
   Result<> start() override {
     follow_changes();
-    if (access_ == Access::editor) return {};
+    std::string settings(kExactValues);
+    if (access_ != Access::editor) settings += "; SET default_transaction_read_only = on";
     // Compiling a catalog query takes far longer than running it.
-    return run_batch(access_ == Access::inspect ? "SET default_transaction_read_only = on; SET jit = off"
-                                                : "SET default_transaction_read_only = on");
+    if (access_ == Access::inspect) settings += "; SET jit = off";
+    return run_batch(settings);
   }
 
   const Server& server() const override { return server_; }
@@ -51,6 +73,7 @@ class PostgresDriver final : public Driver {
   }
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
+    notices_.clear();
     if (access_ == Access::agent) return execute_under_profile(statement, sink);
     TRY(set_limits(statement));
     const bool has_failed = PQtransactionStatus(handle_.get()) == PQTRANS_INERROR;
@@ -67,6 +90,8 @@ class PostgresDriver final : public Driver {
     }
     return outcome;
   }
+
+  std::vector<std::string> take_notices() override { return std::exchange(notices_, {}); }
 
   Result<> query(std::string_view sql, RowSink& sink) override {
     return run_statement(handle_.get(), std::string(sql), sink);
@@ -114,7 +139,7 @@ class PostgresDriver final : public Driver {
     // Once a person sets a timeout of their own, it is theirs; our deadline still stands behind it.
     if (kind.verb == "SET" && lower(statement.text).find("_timeout") != std::string::npos) limits_are_ours_ = false;
     if (kind.verb == "RESET" || kind.verb == "DISCARD") limits_ = "unknown";
-    std::string wanted = limits_for(statement.timeout, kind.changes_schema || kind.verb == "TRUNCATE");
+    std::string wanted = limits_for(statement.timeout, stalls_others(statement, server_));
     if (!limits_are_ours_ || wanted == limits_ || kind.verb == "RESET" || kind.verb == "DISCARD" ||
         PQtransactionStatus(handle_.get()) == PQTRANS_INERROR) {
       return {};
@@ -127,12 +152,14 @@ class PostgresDriver final : public Driver {
 
   Result<> execute_under_profile(const Statement& statement, RowSink& sink) {
     // After its first query, a transaction can no longer be made writable.
-    Result<> outcome = run_batch(fmt::format("BEGIN READ ONLY; {}; SELECT 1", limits_for(statement.timeout, false)));
+    Result<> outcome =
+        run_batch(fmt::format("BEGIN READ ONLY; {}; {}; SELECT 1", kExactValues, limits_for(statement.timeout, false)));
     if (outcome) outcome = query(statement.text, sink);
     if (!run_batch("ROLLBACK") || !run_batch("DISCARD ALL")) sever();
     return outcome;
   }
 
+  std::vector<std::string> notices_;
   Handle handle_;
   /// Our own copy: libpq closes its socket on an error, and the number could then be another's.
   system::Descriptor socket_;

@@ -70,10 +70,17 @@ Result<> table_stats(Driver& /*driver*/, ReadingBuilder& reading) {
 Result<> index_stats(Driver& /*driver*/, ReadingBuilder& reading) {
   TRY(reading.rows(R"(
     SELECT schemaname AS schema, s.relname AS table, indexrelname AS index,
-           (SELECT string_agg(pg_get_indexdef(x.indexrelid, k, true) || CASE WHEN x.indoption[k - 1] & 1 = 1
-                              THEN ' DESC' ELSE '' END, ', ' ORDER BY k) FROM generate_series(1, x.indnkeyatts) k) AS columns,
+           concat((SELECT string_agg(concat(pg_get_indexdef(x.indexrelid, k, true),
+                     (SELECT ' COLLATE ' || quote_ident(collname) FROM pg_catalog.pg_collation
+                      WHERE oid = x.indcollation[k - 1] AND collname <> 'default'),
+                     (SELECT ' ' || opcname FROM pg_catalog.pg_opclass WHERE oid = x.indclass[k - 1] AND NOT opcdefault),
+                     (ARRAY['', ' DESC NULLS LAST', ' NULLS FIRST', ' DESC'])[(x.indoption[k - 1] & 3) + 1]), ', ' ORDER BY k)
+                   FROM generate_series(1, x.indnkeyatts) k),
+                  (SELECT ' INCLUDE (' || string_agg(pg_get_indexdef(x.indexrelid, k, true), ', ' ORDER BY k) || ')'
+                   FROM generate_series(x.indnkeyatts + 1, x.indnatts) k)) AS columns,
            x.indisunique AS unique, x.indisprimary AS primary,
-           am.amname || CASE WHEN x.indpred IS NULL THEN '' ELSE ', partial' END AS method,
+           concat_ws(', ', am.amname, CASE WHEN x.indpred IS NOT NULL THEN 'partial' END,
+                     CASE WHEN NOT x.indisvalid THEN 'invalid' END, CASE WHEN x.indisexclusion THEN 'exclusion' END) AS method,
            pg_relation_size(x.indexrelid) AS bytes
     FROM pg_catalog.pg_stat_user_indexes s JOIN pg_catalog.pg_index x USING (indexrelid)
     JOIN pg_catalog.pg_class i ON i.oid = x.indexrelid JOIN pg_catalog.pg_am am ON am.oid = i.relam ORDER BY 1, 2, 3)"));
