@@ -101,11 +101,14 @@ def test_follow_ups_assumptions_and_unanswerable_questions(ask, model):
     assert "Best customers?" in model.sent(1) and GOOD in model.sent(1)
 
 
-def test_several_databases_ground_one_question(ask, mariadb, model):
+def test_several_databases_ground_one_question(querent, shop, ask, mariadb, model):
     other = mariadb.database("CREATE TABLE refunds (order_id INT, amount INT)")
     model.say(sql(f"SELECT amount FROM {other.name}.refunds JOIN orders ON orders.id = order_id"))
     assert ask("--also", other.name, "Refunds?")["checked"]
     assert f"{other.name}.refunds" in model.sent()
+    assert f"{other.name}.refunds" in ask("--continue", "By customer")["tablesSent"]
+    querent.run("eval", "-", "--db", shop.url, "--also", other.name, *model.options(), input='{"question": "Refunds?"}')
+    assert f"{other.name}.refunds" in model.sent(-1)
 
 
 def test_only_relevant_knowledge_is_sent(querent, shop):
@@ -141,6 +144,39 @@ def test_nothing_hidden_is_in_a_plan_or_operate_request(querent, shop, ask, mode
     querent.run("operate", "--db", shop.url, *model.options(), "How big is payroll?")
     assert "orders" in model.sent(-1)
     assert_nothing_hidden(model)
+
+
+def test_hiding_holds_for_a_shared_name_an_unread_database_and_no_schema(querent, mariadb, model):
+    other = mariadb.database("CREATE TABLE payroll (wage INT)")
+    shop = mariadb.database(
+        "CREATE TABLE customers (id INT, tax_code TEXT); CREATE TABLE firms (tax_code TEXT) COMMENT 'see payroll';"
+        f"CREATE VIEW earnings AS SELECT wage FROM {other.name}.payroll"
+    )
+    know(
+        querent,
+        'hide = ["payroll", "customers.tax_code"]\n[notes]\nfirms = "unlike customers.tax_code"\n'
+        f'[glossary]\ncode = "in {other.name}.payroll"\n'
+        """[[examples]]\nquestion = "Whose code"\nsql = "SELECT id FROM customers WHERE tax_code = 'TX-SECRET'"\n"""
+        '[[examples]]\nquestion = "Which code"\nsql = "SELECT tax_code FROM firms"\n',
+    )
+    model.say(sql("SELECT 1"))
+    querent.run("ask", "--db", shop.url, *model.options(), "Whose code, which code")
+    assert "SELECT tax_code FROM firms" in model.sent()
+    querent.run("ask", "--db", shop.url.replace(shop.name, "gone"), *model.options(), "The payroll", status=1)
+    assert not [word for word in ["payroll", "earnings", "customers.tax_code", "TX-SECRET"] if word in model.sent()]
+
+
+def test_adding_an_agent_account_leaves_a_connection_read_only(querent, shop):
+    querent.run("connections", "add", "shop", shop.url, "--read-only")
+    assert querent.json("connections", "add", "shop", shop.url, "--replace", "--agent-url", shop.url)["readOnly"]
+
+
+def test_a_follow_up_does_not_build_on_an_evaluation(querent, shop, ask, model, tmp_path):
+    model.say(sql(GOOD))
+    mine = ask("Best customers?")
+    (tmp_path / "questions").write_text('\ufeff{"question": "All names"}\r\n')
+    querent.run("eval", "--db", shop.url, *model.options(), tmp_path / "questions")
+    assert ask("--continue", "By month")["continues"] == mine["runId"]
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres"])

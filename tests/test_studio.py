@@ -236,6 +236,57 @@ def test_closing_a_tab_asks_first_and_rolls_back(open_studio):
     assert len(studio.database.sql("UPDATE orders SET total = 0 RETURNING id")) == 3
 
 
+def test_text_that_no_saved_query_holds_counts_as_unsaved(open_studio):
+    studio = open_studio("sqlite")
+    page = studio.page
+    unsaved = page.get_by_role("img", name="not saved")
+    studio.write("SELECT 1")
+    studio.click("Save the query")
+    page.get_by_label("Name", exact=True).fill("one")
+    studio.click("Save")
+    expect(unsaved).to_have_count(0)
+    studio.run("SELECT 2")
+    studio.click("History")
+    page.get_by_role("list", name="History").get_by_role("button").click()
+    expect(unsaved).to_have_count(1)
+
+    studio.api.put("/api/queries/one", json={"sql": "SELECT 'a colleague'"})
+    studio.click("Save the query", "Save")
+    expect(page.get_by_role("dialog", name="Replace one?")).to_contain_text("a colleague")
+    studio.click("Replace")
+    expect(unsaved).to_have_count(0)
+    studio.click("Saved", "Remove one", "Remove")
+    expect(unsaved).to_have_count(1)
+
+
+def test_rows_of_a_failed_statement_are_no_result_and_its_error_takes_no_value_to_the_model(open_studio, model):
+    studio = open_studio("mysql84")
+    studio.run("SELECT 'whole'; SELECT id, (SELECT o.id FROM orders o WHERE o.t_id = t.id - 5) FROM t")
+    expect(studio.results).to_contain_text("more than 1 row")
+    expect(studio.cells).to_have_text(["whole"])
+    expect(studio.button("Export")).to_be_enabled()
+
+    studio.database.sql("CREATE TABLE codes (code VARCHAR(20) PRIMARY KEY); INSERT INTO codes VALUES ('O''SECRET')")
+    studio.run("INSERT INTO codes SELECT * FROM codes")
+    studio.click("Run it")
+    expect(studio.results).to_contain_text("SECRET")
+    model.say(sql("SELECT nothing FROM codes"))
+    studio.click("Ask for a fix")
+    expect(studio.button("A draft with findings would be a bad example")).to_be_disabled()
+    assert "Duplicate entry" in model.sent() and "SECRET" not in model.sent()
+
+
+def test_the_editor_searches_and_a_chart_passes_over_a_flag(open_studio):
+    studio = open_studio("sqlite")
+    studio.run("SELECT id, total, total > 10 AS is_large FROM orders")
+    studio.editor.press("Control+f")
+    find = studio.page.get_by_role("textbox", name="Find", exact=True)
+    find.press("Escape")
+    expect(find).to_be_hidden()
+    studio.click("Chart")
+    expect(studio.results.get_by_role("combobox").last.locator(":checked")).to_have_text("total")
+
+
 def test_the_grid_keeps_values_as_stored(open_studio):
     studio = open_studio("mysql84")
     document = '{"n": 12345678901234567890}'

@@ -1,5 +1,7 @@
 #include "assistant/reply.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -163,6 +165,17 @@ std::string_view statement_in_prose(std::string_view text, const Server& server)
   return {};
 }
 
+/// They have not been checked, so they are counted and not shown.
+std::string note_on_others(const std::vector<Block>& blocks, std::string_view taken, const Server& server) {
+  const auto others = std::ranges::count_if(blocks, [&](const Block& block) {
+    return (block.tag.empty() || is_one_of(block.tag, kSqlTags)) && starts_statement(block.body) &&
+           tidy(block.body, server) != taken;
+  });
+  if (others == 0) return {};
+  return fmt::format("The model's reply had {} more SQL {} left out.\n", others,
+                     others == 1 ? "block, which is" : "blocks, which are");
+}
+
 void sort_prose(std::string_view prose, ReadReply& reply) {
   constexpr std::string_view kLabel = "assumption:";
   std::vector<std::string> lines;
@@ -207,6 +220,7 @@ ReadReply read_reply(std::string_view text, const Server& server) {
   ReadReply reply;
   if (chosen != blocks.end()) {
     reply.statement = tidy(chosen->body, server);
+    prose.insert(0, note_on_others(blocks, reply.statement, server));
   } else if (const auto found = statement_in_prose(prose, server); blocks.empty() && !found.empty()) {
     reply.statement = tidy(found, server);
     const size_t start = found.data() - prose.data();

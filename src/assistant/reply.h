@@ -11,7 +11,7 @@ namespace querent::assistant {
 struct ReadReply {
   /// Empty where there is none. Several statements in one block stay together, for the check to mark.
   std::string statement;
-  /// The prose, without thinking and without any SQL block.
+  /// The prose, without thinking and without any SQL block. It says so where a further block was left out.
   std::string explanation;
   std::string assumption;
 };

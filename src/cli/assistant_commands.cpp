@@ -137,8 +137,8 @@ Status operate(Session& session) {
 
 Status evaluate(Session& session) {
   const auto summary =
-      TRY(app::evaluate(*session.assistant, session.caller, session.subject, TRY(read_input(session.arguments.file)),
-                        session.arguments.execute, session.notify));
+      TRY(app::evaluate(*session.assistant, session.caller, session.subject, session.arguments.request.databases,
+                        TRY(read_input(session.arguments.file)), session.arguments.execute, session.notify));
   if (session.json) return print_json(summary).map([] { return 0; });
   std::vector<std::string> columns{"question", "clean", "repairs", "seconds"};
   if (session.arguments.execute) columns.emplace_back("correct");
@@ -151,6 +151,10 @@ Status evaluate(Session& session) {
                         number_of(summary.at("seconds")).value_or(0))));
   if (session.arguments.execute)
     TRY(print(fmt::format("{} of {} return the reference's rows.\n", figure("correct"), figure("judged"))));
+  for (const auto& result : items_of(summary.at("results"))) {
+    if (const auto why = text_of(member(result, "unjudged")); !why.empty())
+      tell(printable(fmt::format("The reference of \"{}\" failed: {}", text_of(member(result, "question")), why)));
+  }
   return 0;
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -15,7 +17,16 @@ Status add(Context& context, Arguments& arguments) {
   if (!context.login.names_a_database()) return fail(Errc::usage, "give the database's URL after the name");
   TRY(context.read_password());
   arguments.connection.login = context.login;
-  const json::object added = TRY(TRY(context.app())->connections.add(arguments.connection));
+  auto& connections = TRY(context.app())->connections;
+  const auto is_read_only_now = [&](const json::value& saved) {
+    return text_of(member(saved, "id")) == arguments.connection.name && is_true(member(saved, "readOnly"));
+  };
+  // Giving it another password or an agent account must not open it to writes.
+  const bool stays_read_only = !context.login.read_only && !arguments.connection.allow_writes &&
+                               std::ranges::any_of(TRY(connections.list()), is_read_only_now);
+  if (stays_read_only) arguments.connection.login.read_only = true;
+  const json::object added = TRY(connections.add(arguments.connection));
+  if (stays_read_only) tell("It stays read-only. To change that, remove it first.");
   if (context.json) TRY(print_json(added));
   if (!context.json) tell(fmt::format("Saved. Use it with --db {}", arguments.connection.name));
   return 0;

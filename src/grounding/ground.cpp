@@ -53,11 +53,9 @@ Ground::Ground(const catalog::Catalog& full, Knowledge knowledge)
       catalog_(hiding_.visible_part(annotated(full, knowledge_))),
       graph_(catalog_),
       ranking_(catalog_, graph_) {
-  std::erase_if(knowledge_.glossary, [this](const auto& entry) {
-    return hiding_.redact(entry.first + " " + entry.second) != entry.first + " " + entry.second;
-  });
-  std::erase_if(knowledge_.examples,
-                [this](const Example& example) { return hiding_.redact(example.sql) != example.sql; });
+  std::erase_if(knowledge_.glossary,
+                [this](const auto& entry) { return hiding_.is_about_hidden(entry.first + " " + entry.second); });
+  std::erase_if(knowledge_.examples, [this](const Example& example) { return hiding_.is_about_hidden(example.sql); });
 }
 
 std::string Ground::quoted(std::string_view name) const { return sql::quote_name_if_needed(name, catalog_.server()); }

@@ -38,6 +38,12 @@ bool fits(const std::string& pattern, std::string_view name) {
   return pattern == folded || fnmatch(pattern.c_str(), folded.c_str(), FNM_NOESCAPE) == 0;
 }
 
+bool has_word(std::string_view text, const std::function<bool(std::string_view)>& is_wanted) {
+  auto words = fold_case(text);
+  std::ranges::replace_if(words, std::not_fn(is_name_byte), ' ');
+  return std::ranges::any_of(split(words, ' '), is_wanted);
+}
+
 bool selects_all_columns(std::string_view text) {
   for (size_t at = 0; (at = text.find('*', at)) != std::string_view::npos; ++at) {
     const auto before = trim(text.substr(0, at));
@@ -62,10 +68,14 @@ Hiding::Hiding(const std::vector<std::string>& patterns, const catalog::Catalog&
         hidden_views_.insert(key_of(table.schema, table.name));
     }
   }
-  std::unordered_set<std::string> visible;
+  for (const auto& pattern : patterns_) {
+    // It may be of a database that has not been read.
+    if (pattern.back().find_first_of("*?[") == std::string::npos) secret_names_.insert(pattern.back());
+  }
+  std::vector<std::pair<std::string, std::string>> secret_columns;
   for (const auto& table : catalog.tables()) {
     const bool hidden = hides_table(table.schema, table.name);
-    (hidden ? secret_names_ : visible).insert(fold_case(table.name));
+    (hidden ? secret_names_ : visible_names_).insert(fold_case(table.name));
     for (const auto& index : table.indexes) {
       // A query plan may name it, and its name tends to spell out its columns.
       const auto is_hidden = [&](const std::string& column) { return hides_column(table.schema, table.name, column); };
@@ -75,12 +85,16 @@ Hiding::Hiding(const std::vector<std::string>& patterns, const catalog::Catalog&
       // The columns of a hidden table are ordinary words until a pattern names them.
       if (matches({table.schema, table.name, column.name})) {
         secret_names_.insert(fold_case(column.name));
+        secret_columns.emplace_back(table.name, fold_case(column.name));
       } else if (!hidden) {
-        visible.insert(fold_case(column.name));
+        visible_names_.insert(fold_case(column.name));
       }
     }
   }
-  std::erase_if(secret_names_, [&](const std::string& name) { return name.empty() || visible.contains(name); });
+  std::erase_if(secret_names_, [&](const std::string& name) { return name.empty() || visible_names_.contains(name); });
+  for (const auto& [table, column] : secret_columns) {
+    if (visible_names_.contains(column)) secret_phrases_.push_back(key_of(table, column));
+  }
   for (const auto& name : secret_names_) {
     if (!std::ranges::all_of(name, is_name_byte)) secret_phrases_.push_back(name);
   }
@@ -104,6 +118,8 @@ bool Hiding::hides_column(std::string_view schema, std::string_view table, std::
 
 bool Hiding::exposes_hidden(const catalog::Table& view, const catalog::Catalog& catalog) const {
   const auto definition = fold_case(view.definition);
+  const auto is_mentioned = [&](const std::string& schema) { return mentions(definition, schema); };
+  if (std::ranges::any_of(catalog.contents().unread_schemas, is_mentioned) && is_about_hidden(definition)) return true;
   const bool all_columns = selects_all_columns(definition);
   return std::ranges::any_of(catalog.tables(), [&](const catalog::Table& table) {
     if (&table == &view || !mentions(definition, table.name)) return false;
@@ -139,16 +155,25 @@ catalog::Contents Hiding::visible_part(catalog::Contents contents) const {
 }
 
 bool Hiding::may_name_hidden(std::string_view text) const {
-  auto words = fold_case(text);
-  std::ranges::replace_if(words, std::not_fn(is_name_byte), ' ');
   return std::ranges::any_of(patterns_, [&](const std::vector<std::string>& pattern) {
     const auto& name = pattern.size() > 1 && pattern.back() == "*" ? pattern[pattern.size() - 2] : pattern.back();
-    return std::ranges::any_of(split(words, ' '), [&](std::string_view word) { return fits(name, word); });
+    return has_word(text, [&](std::string_view word) { return fits(name, word); });
   });
 }
 
+bool Hiding::is_about_hidden(std::string_view text) const {
+  return redact(text) != text || std::ranges::any_of(patterns_, [&](const std::vector<std::string>& pattern) {
+           const auto has_name = [&](const std::string& part) {
+             return has_word(text, [&](std::string_view word) {
+               return fits(part, word) && (pattern.size() > 1 || !visible_names_.contains(std::string(word)));
+             });
+           };
+           return has_name(pattern.back()) && (pattern.size() == 1 || has_name(pattern[pattern.size() - 2]));
+         });
+}
+
 std::string Hiding::redact(std::string_view text) const {
-  if (secret_names_.empty()) return std::string(text);
+  if (secret_names_.empty() && secret_phrases_.empty()) return std::string(text);
   std::string result;
   for (size_t at = 0; at < text.size();) {
     const size_t end = std::find_if_not(text.begin() + at, text.end(), is_name_byte) - text.begin();

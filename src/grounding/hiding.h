@@ -28,6 +28,9 @@ class Hiding {
   /// Whether a word of `text` fits a pattern, for text that may be about databases outside the catalog.
   bool may_name_hidden(std::string_view text) const;
 
+  /// Whether `text` has the names of a whole pattern, be they in the catalog or not, or a name that `redact` replaces.
+  bool is_about_hidden(std::string_view text) const;
+
  private:
   bool matches(const std::vector<std::string_view>& path) const;
   bool exposes_hidden(const catalog::Table& view, const catalog::Catalog& catalog) const;
@@ -37,7 +40,8 @@ class Hiding {
   std::vector<std::vector<std::string>> patterns_;
   std::unordered_set<std::string> hidden_views_;
   std::unordered_set<std::string> secret_names_;
-  /// Those secret names that are not one word.
+  std::unordered_set<std::string> visible_names_;
+  /// Those secret names that are not one word, and `table.column` where the column's name alone is no secret.
   std::vector<std::string> secret_phrases_;
 };
 

@@ -39,7 +39,7 @@ class Drafting {
   const grounding::Ground* ground() const { return grounded_ ? &(*grounded_)->ground() : nullptr; }
 
   Result<assistant::Prompt> prompt_for(const assistant::Question& question, size_t budget) const {
-    if (!grounded_) return assistant::ungrounded_prompt(question, server_);
+    if (!grounded_) return assistant::ungrounded_prompt(TRY(run_.grounds.redacted_without_schema(question)), server_);
     return assistant::grounded_prompt(assistant::plan_instructions(server_), question, *ground(), budget,
                                       run_.meaning_in(**grounded_));
   }
@@ -114,7 +114,7 @@ void add_model_use(json::object& answer, const models::Traits& model, int turns,
 }
 
 Result<json::object> draft(const RunContext& run, const assistant::Question& question) {
-  auto grounded = run.grounds.of(run.caller, run.subject, run.request.databases);
+  auto grounded = run.grounds.for_question(run.caller, run.subject, run.request.databases, question);
   if (run.caller.stop.stop_requested()) return fail(Errc::cancelled, "cancelled");
   if (!grounded && (grounded.error().code == Errc::usage || grounded.error().code == Errc::not_found))
     return fail(grounded.error());

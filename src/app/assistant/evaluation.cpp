@@ -78,17 +78,21 @@ json::object result_of(const std::string& question, const json::value& answer) {
 }  // namespace
 
 Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const Subject& subject,
-                              std::string_view lines, bool execute, const Notify& notify) {
+                              const std::vector<std::string>& databases, std::string_view lines, bool execute,
+                              const Notify& notify) {
   const auto examples = TRY(read_questions(lines, execute));
   if (execute) TRY(require_database(subject));
   if (execute) TRY(subject.database->gate().require_profile(caller));
+  // Its own actor, so that no follow-up of the person's builds on one of these drafts.
+  auto evaluator = caller;
+  evaluator.actor.insert(0, "eval:");
   const auto start = Clock::now();
   json::object summary;
   json::array results;
   for (const auto& [question, reference] : examples) {
     const auto asked = Clock::now();
-    const json::value answer =
-        TRY(assistant.run(caller, subject, {.objective = question}, results.empty() ? notify : nullptr));
+    const RunRequest request{.objective = question, .databases = databases};
+    const json::value answer = TRY(assistant.run(evaluator, subject, request, results.empty() ? notify : nullptr));
     if (!is_true(member(answer, "grounded")))
       return fail(Errc::database_unreachable, "{}", text_of(member(answer, "ungroundedReason")));
     summary["model"] = member(answer, "model");

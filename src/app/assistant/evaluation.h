@@ -11,6 +11,7 @@ namespace querent::app {
 /// also `judged`, `correct` and `executionAccuracy`. Each result has `question`, `statement`, `clean`, `repairs`,
 /// `seconds`, and with `execute` either `correct` or the reason `unjudged`.
 Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const Subject& subject,
-                              std::string_view lines, bool execute, const Notify& notify);
+                              const std::vector<std::string>& databases, std::string_view lines, bool execute,
+                              const Notify& notify);
 
 }  // namespace querent::app

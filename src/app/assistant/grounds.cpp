@@ -60,6 +60,30 @@ Result<std::shared_ptr<Grounded>> Grounds::of(const gate::Caller& caller, const 
   return recent_.front();
 }
 
+Result<std::shared_ptr<Grounded>> Grounds::for_question(const gate::Caller& caller, const Subject& subject,
+                                                        std::vector<std::string> databases,
+                                                        const assistant::Question& question) {
+  if (question.earlier.empty()) return of(caller, subject, databases);
+  const auto catalog = TRY(catalog_of(caller, subject, {}));
+  for (const auto& [asked, draft] : question.earlier) {
+    for (const auto& name : check::check_statement(draft, *catalog).schemas_to_read) {
+      if (std::ranges::count(databases, name) == 0) databases.push_back(name);
+    }
+  }
+  return of(caller, subject, databases);
+}
+
+Result<assistant::Question> Grounds::redacted_without_schema(assistant::Question question) {
+  const auto knowledge = TRY(knowledge_.current());
+  const grounding::Hiding hiding(knowledge->hide, catalog::Catalog(catalog::Contents()));
+  question.text = hiding.redact(question.text);
+  for (auto& [asked, draft] : question.earlier) {
+    asked = hiding.redact(asked);
+    draft = hiding.redact(draft);
+  }
+  return question;
+}
+
 check::Report check_for(Reader reader, std::string_view statement, const Grounded& grounded, const Caller& caller,
                         const Subject& subject, Clock::time_point asked) {
   const auto& ground = grounded.ground();

@@ -44,6 +44,14 @@ class Grounds {
   Result<std::shared_ptr<Grounded>> of(const gate::Caller& caller, const Subject& subject,
                                        const std::vector<std::string>& databases = {});
 
+  /// A follow-up is also grounded on the databases that its earlier drafts use.
+  Result<std::shared_ptr<Grounded>> for_question(const gate::Caller& caller, const Subject& subject,
+                                                 std::vector<std::string> databases,
+                                                 const assistant::Question& question);
+
+  /// Without the names that the patterns spell out.
+  Result<assistant::Question> redacted_without_schema(assistant::Question question);
+
  private:
   KnowledgeFile& knowledge_;
   std::unique_ptr<models::Embedder> embedder_;

@@ -35,7 +35,8 @@ export function defaultChoice(result: Rows): Choice | null {
   const nameOf = (at: number) => result.columns[at]!.name;
   const numbers = numericColumns(result);
   const measures = numbers.filter((at) => !keyName.test(nameOf(at)) && !periodName.test(nameOf(at)));
-  const y = measures.at(-1) ?? numbers.at(-1);
+  const isFlag = (at: number) => result.rows.slice(0, 100).every((row) => [0, 1].includes(Number(row[at])));
+  const y = measures.findLast((at) => !isFlag(at)) ?? measures.at(-1) ?? numbers.at(-1);
   if (y === undefined) return null;
   const others = [...result.columns.keys()].filter((at) => at !== y);
   const x =

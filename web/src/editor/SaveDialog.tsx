@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { answerOf, api } from "../api/client";
 import { cache, refresh, savedQuery } from "../api/queries";
-import { changeTab, type Tab } from "../state/tabs";
+import { changeTab, releaseTabs, type Tab } from "../state/tabs";
 import { Button, Field, Form } from "../ui/controls";
 import { agrees, Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/states";
@@ -11,18 +11,22 @@ export function SaveDialog({ tab, onClose }: { tab: Tab; onClose: () => void }) 
   const save = useMutation({
     mutationFn: async (name: string) => {
       const { sql, connectionId } = tab;
-      const other = (await cache.fetchQuery(savedQuery)).find((saved) => saved.name === name && name !== tab.savedAs);
+      const isOwn = name === tab.savedAs;
+      const other = (await cache.fetchQuery(savedQuery)).find(
+        (saved) => saved.name === name && saved.sql !== sql && !(isOwn && saved.sql === tab.keptSql),
+      );
       if (
         other &&
         !(await agrees({
           title: `Replace ${name}?`,
-          text: "This query has that name now.",
+          text: isOwn ? "It was changed elsewhere, to this." : "This query has that name now.",
           sql: other.sql,
           action: "Replace",
         }))
       )
         return;
       await answerOf(api.PUT("/api/queries/{name}", { params: { path: { name } }, body: { sql, connectionId } }));
+      releaseTabs(name);
       changeTab(tab.id, { title: name, savedAs: name, keptSql: sql });
       refresh("saved");
       toast("Saved");
@@ -35,7 +39,8 @@ export function SaveDialog({ tab, onClose }: { tab: Tab; onClose: () => void }) 
         <Field label="Name" name="name" required pattern=".*[^\s.].*" defaultValue={tab.savedAs} />
         <Problem error={save.error} />
         <footer>
-          <Button kind="primary" type="submit">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button kind="primary" type="submit" disabled={save.isPending}>
             Save
           </Button>
         </footer>

@@ -2,12 +2,12 @@ import { acceptCompletion, closeBrackets, closeBracketsKeymap, insertBracket } f
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { nextDiagnostic } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type RefObject, useEffect, useRef } from "react";
 import type { EngineType } from "../api/types";
 import { changeTab, type Tab, useTabs } from "../state/tabs";
+import { attempt } from "../ui/Toasts";
 import { checking, completion, type Verdict } from "./assists";
 import { dialects } from "./dialects";
 import { theme } from "./theme";
@@ -30,6 +30,11 @@ const typingOverSelection = EditorView.domEventHandlers({
   },
 });
 
+function openSearch(view: EditorView): boolean {
+  attempt(import("./search").then(({ search }) => search(view)));
+  return true;
+}
+
 function newState(id: string, connectionId: string, engine: EngineType): EditorState {
   return EditorState.create({
     doc: sqlOf(id),
@@ -50,7 +55,7 @@ function newState(id: string, connectionId: string, engine: EngineType): EditorS
         { key: "F8", run: nextDiagnostic },
         ...closeBracketsKeymap,
         ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
-        ...searchKeymap,
+        { key: "Mod-f", run: openSearch },
         ...historyKeymap,
         indentWithTab,
       ]),

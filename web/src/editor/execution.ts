@@ -91,6 +91,9 @@ export const run = (tab: Tab, source: Source, explain = false): Promise<void> =>
       const reply = await send(tab, sql, { ...source, explain });
       if (!reply) return;
       if (statements.some((each) => each.mayChangeSchema)) void cache.invalidateQueries(schemaQuery(tab.connectionId));
+      // Rows that came before their statement failed are no result.
+      if (reply.error && reply.results.length > reply.statementsRun && reply.results.at(-1)?.truncated)
+        reply.results.pop();
       // A procedure may give several results, and then they cannot be matched with their statements.
       const isMatched = reply.results.length === reply.statementsRun;
       const results = reply.results.map((result, at): Shown => {

@@ -128,7 +128,7 @@ export default function Knowledge() {
             <div className="stack">
               <Part
                 title="Hidden"
-                purpose="Tables and columns that no model is shown, listed on the file's first line. "
+                purpose="Tables and columns that no model is shown. The list goes above every [section]."
                 form={hide}
                 entries={known.hide.map((name) => [name, ""])}
               />

@@ -85,6 +85,9 @@ export function DraftAnswer({ run, draft }: { run: Run; draft: Draft }) {
       answerOf(api.POST("/api/knowledge/examples", { body: { question: run.objective, sql } })),
     onSuccess: () => refresh("knowledge"),
   });
+  const unfit =
+    (draft.continues && "A follow-up cannot stand alone as an example") ||
+    (draft.findings.length > 0 && "A draft with findings would be a bad example");
   return (
     <>
       {statement ? (
@@ -113,14 +116,8 @@ export function DraftAnswer({ run, draft }: { run: Run; draft: Draft }) {
             <IconButton icon={Copy} label="Copy the statement" onClick={() => copy(statement)} />
             <IconButton
               icon={example.isSuccess ? BookmarkCheck : BookmarkPlus}
-              label={
-                example.isSuccess
-                  ? "Saved as an example"
-                  : draft.continues
-                    ? "A follow-up cannot stand alone as an example"
-                    : "Save as example"
-              }
-              disabled={example.isSuccess || Boolean(draft.continues)}
+              label={example.isSuccess ? "Saved as an example" : unfit || "Save as example"}
+              disabled={example.isSuccess || Boolean(unfit)}
               onClick={() => example.mutate(statement)}
             />
           </div>

@@ -1,15 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { History, Sparkles } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { answerOf, api, hasCode } from "../api/client";
 import { modelQuery } from "../api/queries";
 import type { Connection } from "../api/types";
 import { IconButton } from "../ui/controls";
 import { localTime } from "../ui/format";
-import { Empty, Loaded } from "../ui/states";
+import { Empty, Loaded, Loading } from "../ui/states";
 import { Composer } from "./Composer";
 import { showRun, useRail } from "./conversation";
-import { RunView } from "./RunView";
 import { useRun } from "./useRun";
+
+const RunView = lazy(() => import("./RunView"));
 
 function EarlierRuns({ connectionId }: { connectionId: string }) {
   const query = useQuery({
@@ -66,7 +68,11 @@ export function Rail({ connection, width }: { connection: Connection; width: num
       <div className="rail-body" key={runId}>
         {runId && !hasCode(run.error, "not-found") ? (
           <Loaded query={run} what="the run">
-            {(data) => <RunView run={data} />}
+            {(data) => (
+              <Suspense fallback={<Loading />}>
+                <RunView run={data} />
+              </Suspense>
+            )}
           </Loaded>
         ) : (
           <EarlierRuns connectionId={connection.id} />

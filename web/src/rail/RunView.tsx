@@ -68,7 +68,7 @@ function Budget({ budget }: { budget: NonNullable<RunEvent["budget"]> }) {
   );
 }
 
-export function RunView({ run }: { run: Run }) {
+export default function RunView({ run }: { run: Run }) {
   const budget = run.timeline.findLast((event) => event.budget)?.budget;
   return (
     <>

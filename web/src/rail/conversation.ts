@@ -32,9 +32,22 @@ const errands = {
 };
 export type Errand = keyof typeof errands;
 
+/** An error may quote a row. Its numbers, and all from its first quote or colon, are kept only where the statement has them. */
+function withoutValues(failure: string, sql: string): string {
+  const word = /[\p{L}\p{N}_]+/gu;
+  const written = new Set(sql.toLowerCase().match(word));
+  const keep = (found: string) => (written.has(found.toLowerCase()) ? found : "…");
+  const [line = ""] = failure.split("\n");
+  return line.replace(/['"(:].*/, (rest) => rest.replace(word, keep)).replace(/\b\d+\b/g, keep);
+}
+
 /** Always in plan mode: asking about a statement must not run anything. */
 export async function handOver({ id }: Connection, errand: Errand, sql: string, failure?: string): Promise<void> {
-  const objective = [errands[errand], sql, errand === "Fix" && failure && `The database said: ${failure}`]
+  const objective = [
+    errands[errand],
+    sql,
+    errand === "Fix" && failure && `The database said: ${withoutValues(failure, sql)}`,
+  ]
     .filter(Boolean)
     .join("\n\n");
   useView.setState({ showsRail: true });

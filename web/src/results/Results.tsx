@@ -24,7 +24,7 @@ function Failure({ connection, outcome }: { connection: Connection; outcome: Out
   const { error, failedLine, statementsRun = 0, sql } = outcome;
   if (!error) return null;
   const before =
-    statementsRun > 0 && ` ${counted(statementsRun, "statement")} ran before it, and it starts on line ${failedLine}.`;
+    statementsRun > 0 && ` It starts on line ${failedLine}, and ${counted(statementsRun, "statement")} ran before it.`;
   if (error.code === "cancelled") return <Notice tone="neutral">The statement was cancelled.{before}</Notice>;
   const fix = error.code === "rejected" && statementsRun === 0 && (
     <Button icon={Sparkles} onClick={() => attempt(handOver(connection, "Fix", sql, error.message))}>
@@ -66,7 +66,6 @@ export function Results({
         </Empty>
       );
     }
-    // Rows that came before a failure are no result.
     if (!shown || (outcome.error && !outcome.statementsRun)) return null;
     if (shown.planOf)
       return (

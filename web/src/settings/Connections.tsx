@@ -5,17 +5,21 @@ import { answerOf, api } from "../api/client";
 import { cache, connectionsQuery, refresh, schemaQuery } from "../api/queries";
 import type { Connection } from "../api/types";
 import { goTo } from "../state/page";
+import { isUnsaved, tabsOf } from "../state/tabs";
 import { useView } from "../state/view";
 import { Button, IconButton } from "../ui/controls";
 import { agrees } from "../ui/Dialog";
-import { milliseconds } from "../ui/format";
+import { counted, milliseconds } from "../ui/format";
 import { Card } from "../ui/Page";
 import { Badge, Empty, Notice, Problem, Spinner } from "../ui/states";
 import { attempt } from "../ui/Toasts";
 import { ConnectionDialog } from "./ConnectionDialog";
 
 async function remove(connectionId: string): Promise<void> {
-  const text = "Querent forgets its address and password. The database is not touched.";
+  const unsaved = tabsOf(connectionId).filter(isUnsaved).length;
+  const text =
+    "Querent forgets its address and password. The database is not touched." +
+    (unsaved > 0 ? ` The unsaved text of ${counted(unsaved, "tab")} comes back only if you add this name again.` : "");
   if (!(await agrees({ title: `Remove ${connectionId}?`, text, action: "Remove" }))) return;
   await answerOf(api.DELETE("/api/connections/{connectionId}", { params: { path: { connectionId } } }));
   cache.removeQueries(schemaQuery(connectionId));

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { answerOf, api } from "../api/client";
 import { refresh, savedQuery } from "../api/queries";
 import { mod } from "../shell/shortcuts";
-import { openSql } from "../state/tabs";
+import { openSql, releaseTabs } from "../state/tabs";
 import { IconButton, SearchBox } from "../ui/controls";
 import { agrees } from "../ui/Dialog";
 import { counted, localTime } from "../ui/format";
@@ -55,6 +55,7 @@ export function HistoryPanel({ connectionId }: { connectionId: string }) {
 async function removeQuery(name: string, sql: string): Promise<void> {
   if (!(await agrees({ title: `Remove ${name}?`, text: "This cannot be undone.", sql, action: "Remove" }))) return;
   await answerOf(api.DELETE("/api/queries/{name}", { params: { path: { name } } }));
+  releaseTabs(name);
   refresh("saved");
 }
 
@@ -72,7 +73,11 @@ export function SavedPanel({ connectionId }: { connectionId: string }) {
           <ul className="entries" aria-label="Saved queries">
             {queries.map(({ name, sql, connectionId: home }) => (
               <li key={name}>
-                <button type="button" onClick={() => openSql(connectionId, sql, { title: name, savedAs: name })}>
+                <button
+                  type="button"
+                  title={name}
+                  onClick={() => openSql(connectionId, sql, { title: name, savedAs: name })}
+                >
                   <b className="clip">{name}</b>
                   <span className="preview muted">{sql.slice(0, previewLength)}</span>
                   {home && home !== connectionId && <small>Saved on {home}</small>}

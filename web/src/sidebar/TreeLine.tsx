@@ -19,7 +19,8 @@ export function TreeLine({ line }: { line: Line }) {
       return parts(Database, line.name, grouped(line.count), []);
     case "table": {
       const { name, kind, comment, rowsEstimate: rows } = line.table;
-      return parts(kind === "view" ? Eye : Table2, name, rows === null ? "" : `~${roughly(rows)}`, [
+      // A table that was just loaded is often estimated at 0, and would pass for empty.
+      return parts(kind === "view" ? Eye : Table2, name, rows ? `~${roughly(rows)}` : "", [
         comment,
         rows !== null && `Rows, estimated: ${grouped(rows)}`,
       ]);

@@ -42,6 +42,11 @@ export function changeTab(id: string, change: Partial<Tab>): void {
   setTabs((tabs) => tabs.map((tab) => (tab.id === id ? { ...tab, ...change } : tab)));
 }
 
+/** Once a saved query is replaced or removed, its tabs hold the only copy of their text. */
+export function releaseTabs(name: string): void {
+  setTabs((tabs) => tabs.map((tab) => (tab.savedAs === name ? { ...tab, savedAs: undefined, keptSql: "" } : tab)));
+}
+
 export function addTab(connectionId: string, content: Partial<Tab> = {}): Tab {
   const titles = new Set(tabsOf(connectionId).map((tab) => tab.title));
   let number = 1;
@@ -57,10 +62,11 @@ export function openSql(connectionId: string, sql: string, names: Pick<Partial<T
   const tabs = tabsOf(connectionId);
   const activeId = useView.getState().activeTabs[connectionId];
   const content = { ...names, sql, keptSql: sql };
-  const free =
-    tabs.find((tab) => tab.sql === sql) ?? tabs.find((tab) => tab.id === activeId && !tab.sql && !tab.savedAs);
-  if (free) changeTab(free.id, content);
-  const tab = free ? { ...free, ...content } : addTab(connectionId, content);
+  const same = tabs.find((tab) => tab.sql === sql && (!names.savedAs || tab.savedAs === names.savedAs));
+  const empty = tabs.find((tab) => tab.id === activeId && !tab.sql && !tab.savedAs);
+  // A tab that has the text keeps its name, and stays unsaved if it was.
+  if (!same && empty) changeTab(empty.id, content);
+  const tab = same ?? empty ?? addTab(connectionId, content);
   activate(tab);
   yieldSidebar();
   goTo("workspace");
