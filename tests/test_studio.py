@@ -276,6 +276,19 @@ def test_rows_of_a_failed_statement_are_no_result_and_its_error_takes_no_value_t
     assert "Duplicate entry" in model.sent() and "SECRET" not in model.sent()
 
 
+def test_a_tab_says_where_use_has_taken_it(open_studio, mariadb):
+    studio = open_studio("mariadb")
+    other = mariadb.database(SHOP)
+    notice = studio.page.get_by_text(f"This tab runs in {other.name}")
+    studio.run(f"USE {other.name}")
+    expect(notice).to_be_visible()
+    studio.run("DELETE FROM orders")
+    expect(studio.dialog).to_contain_text(f"in {other.name}?")
+    studio.dialog.press("Escape")
+    studio.run(f"USE {studio.database.name}")
+    expect(studio.page.get_by_text("This tab runs in")).to_be_hidden()
+
+
 def test_the_editor_searches_and_a_chart_passes_over_a_flag(open_studio):
     studio = open_studio("sqlite")
     studio.run("SELECT id, total, total > 10 AS is_large FROM orders")

@@ -54,6 +54,7 @@ json::object Sessions::state(const std::string& actor, const std::string& connec
   state["running"] = !busy;
   if (!busy) return state;
   state["inTransaction"] = session.link && session.link->in_transaction();
+  if (!session.current_database.empty()) state["database"] = session.current_database;
   if (!session.untold_rollback.empty()) state["rolledBack"] = session.untold_rollback;
   return state;
 }

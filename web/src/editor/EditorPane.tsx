@@ -2,7 +2,7 @@ import type { EditorView } from "@codemirror/view";
 import { useQuery } from "@tanstack/react-query";
 import { ListVideo, Network, Play, Save, Sparkles, Square } from "lucide-react";
 import { useRef, useState } from "react";
-import { sessionQuery } from "../api/queries";
+import { schemaQuery, sessionQuery } from "../api/queries";
 import type { Connection } from "../api/types";
 import { type Errand, handOver } from "../rail/conversation";
 import { Results } from "../results/Results";
@@ -38,6 +38,8 @@ export function EditorPane({ tab, connection }: { tab: Tab; connection: Connecti
     ...sessionQuery(tab.connectionId, tab.id),
     refetchInterval: ({ state }) => (state.data?.running ? 1000 : state.data?.inTransaction ? 5000 : false),
   });
+  const { data: schema } = useQuery(schemaQuery(tab.connectionId));
+  const hasMoved = schema?.type === "mysql" && session?.database && !schema.searchPath.includes(session.database);
   const isRunning = Boolean(startedAt ?? session?.running);
   const isBlank = !tab.sql.trim();
 
@@ -111,6 +113,11 @@ export function EditorPane({ tab, connection }: { tab: Tab; connection: Connecti
           ))}
         >
           A transaction is open in this tab.
+        </Notice>
+      )}
+      {hasMoved && (
+        <Notice tone="warning">
+          This tab runs in <code>{session.database}</code>. The tree, the check and the assistant do not follow USE.
         </Notice>
       )}
       {session?.rolledBack && (

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { answerOf, api, hasCode } from "../api/client";
-import { cache, refresh, schemaQuery } from "../api/queries";
+import { cache, refresh, schemaQuery, sessionQuery } from "../api/queries";
 import type { Body, Result, Results } from "../api/types";
 import type { Tab } from "../state/tabs";
 import { agrees } from "../ui/Dialog";
@@ -44,8 +44,9 @@ export async function confirming<T>(tab: Tab, sql: string, send: (confirm: boole
     return await send(false);
   } catch (error) {
     if (!hasCode(error, "confirmation-required")) throw error;
+    const { database } = await cache.fetchQuery(sessionQuery(tab.connectionId, tab.id));
     const question = {
-      title: `Run this on ${tab.connectionId}?`,
+      title: `Run this on ${tab.connectionId}${database ? `, in ${database}` : ""}?`,
       text: `${capitalised(error.message)}.`,
       sql,
       action: "Run it",
