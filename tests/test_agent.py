@@ -79,6 +79,13 @@ def test_a_spent_budget_ends_in_a_partial_report(querent, agent, model, setting,
     assert len(answer["evidence"]) == 1
 
 
+def test_a_reading_is_paid_from_the_budget(querent, agent, model):
+    querent.configure("[auto]\nstatements = 1")
+    model.say(call("take_reading", reading="storage"), call("take_reading", reading="health"), report("Small.", "e1"))
+    answer = agent(status=1)
+    assert answer["status"] == "partial" and len(answer["evidence"]) == 1
+
+
 def test_time_runs_out_while_the_model_thinks(querent, agent, model):
     querent.configure("[auto]\nrun_seconds = 1.5")
     released = threading.Event()

@@ -145,6 +145,8 @@ def test_floats_keep_every_digit_and_their_neighbours_are_unchanged(querent, mys
     querent.run("run", "--db", database.url, "--yes", "-f", tmp_path / "rows.sql")
     stored = f"SELECT f + 0e0, CAST(day AS CHAR), {others} FROM"
     assert database.sql(f"{stored} copy") == database.sql(f"{stored} source")
+    midway = "SELECT f, (SELECT id FROM copy WHERE copy.id < source.id) FROM source"
+    assert "more than 1 row" in querent.run("export", "--db", database.url, midway, status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -171,3 +173,5 @@ def test_postgres_inserts_name_their_schema_and_ignore_a_roles_formats(querent, 
     database.sql(f"ALTER DATABASE {database.name} SET datestyle = 'SQL, DMY'")
     text = export(querent, database, "SELECT * FROM sales.t", "--format", "sql")
     assert text.startswith('INSERT INTO "sales"."t"') and "('0.30000000000000004', '2020-03-04')" in text
+    reset = querent.json("run", "--db", database.url, "--yes", "RESET ALL; SELECT * FROM sales.t")
+    assert reset["results"][1]["rows"] == [[0.1 + 0.2, "2020-03-04"]]

@@ -48,6 +48,13 @@ Error without_quotation(Error error) {
 std::span<const Capabilities> capabilities() { return engines::capabilities(); }
 const Capabilities& capabilities(Engine engine) { return capabilities()[static_cast<size_t>(engine)]; }
 
+Result<> spend_statement(Budget& budget) {
+  if (budget.statements <= 0) return fail(Errc::budget_spent, "the budget of statements is spent");
+  if (budget.database_time.count() <= 0) return fail(Errc::budget_spent, "the budget of time in the database is spent");
+  --budget.statements;
+  return {};
+}
+
 Gate::Gate(Target target, store::Store& store)
     : target_(std::move(target)), store_(store), pool_(std::make_shared<Pool>()) {}
 
@@ -157,9 +164,7 @@ Result<RowSet> Gate::read_query(const Caller& caller, std::string_view text, con
                                 Budget& budget) {
   Link link = TRY(agent_link(caller));
   TRY(admit(caller, "db.query.read", model_policy(classification), sql::without_passwords(text, link.server())));
-  if (budget.statements <= 0) return fail(Errc::budget_spent, "the budget of statements is spent");
-  if (budget.database_time.count() <= 0) return fail(Errc::budget_spent, "the budget of time in the database is spent");
-  --budget.statements;
+  TRY(spend_statement(budget));
 
   const auto limited = sql::with_limit(text, link.server(), budget.statement_rows + 1);
   const Milliseconds timeout = std::min(budget.statement_time, budget.database_time);

@@ -19,6 +19,9 @@ const Capabilities& capabilities(Engine engine);
 
 struct RowLimits;
 
+/// Takes one statement off the budget, unless its statements or its time are spent.
+Result<> spend_statement(Budget& budget);
+
 /// One statement of a person's.
 struct EditorStatement {
   std::string_view text;

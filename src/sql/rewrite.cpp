@@ -37,9 +37,14 @@ bool names_secret(std::string_view word) {
 
 /// A connection string or URL with a password in it, or a statement inside a string that sets one.
 bool holds_credentials(std::string_view literal) {
-  const std::string text = lower(literal);
-  for (const std::string_view mark : {"password=", "password =", "passwd=", "pwd=", "identified by", "identified with",
-                                      "password '", "accountkey="}) {
+  std::string text;
+  for (const char c : lower(literal)) {
+    const bool is_blank = c == ' ' || (c >= '\t' && c <= '\r');
+    if (!is_blank || !text.ends_with(' ')) text += is_blank ? ' ' : c;
+  }
+  for (const std::string_view mark :
+       {"password=", "password =", "passwd=", "pwd=", "identified by", "identified with", "password '", "password e'",
+        "password $", "password %l", "identified via", "accountkey="}) {
     if (text.find(mark) != std::string::npos) return true;
   }
   const size_t scheme = text.find("://");
@@ -50,6 +55,8 @@ bool holds_credentials(std::string_view literal) {
 /// Follows the tokens of any text and says which of them are secrets.
 class Secrets {
  public:
+  explicit Secrets(Engine engine) : engine_(engine) {}
+
   bool is_secret(const Token& token) {
     const bool is_value = token.kind == TokenKind::string || token.kind == TokenKind::invalid ||
                           (token.kind == TokenKind::number && token.text.size() > 8) ||
@@ -57,17 +64,28 @@ class Secrets {
     const bool is_account = previous_.is_any("for user") || (in_list_ && previous_.is(","));
     const bool secret =
         is_value && ((in_statement_ && !is_account) || armed_ || call_depth_ > 0 || holds_credentials(token.text));
+    in_password_ = is_in_place_of_password(token);
+    const bool result = secret || in_password_;
     follow(token);
-    return secret;
+    return result;
   }
 
  private:
+  /// A password is one even where its quotes were forgotten or a word before it is misspelt.
+  bool is_in_place_of_password(const Token& token) const {
+    if (token.is_any("; ,")) return false;
+    if (in_password_ && token.offset == previous_.end()) return true;
+    if (previous_.is("by")) return (about_account_ || in_list_) && !token.is_any("random password");
+    return previous_.is("password") && about_account_ && engine_ == Engine::postgres && !token.is("null");
+  }
+
   void follow(const Token& token) {
     if (token.is("(") &&
         (call_depth_ > 0 ||
          previous_.is_any("password old_password aes_encrypt aes_decrypt crypt pgp_sym_encrypt pgp_sym_decrypt")))
       ++call_depth_;
     if (token.is(")") && call_depth_ > 0) --call_depth_;
+    about_account_ |= previous_.is_any("create alter") && token.is_any("user role");
     in_list_ |= token.is("identified");
     in_statement_ |= token.is("identified") || (token.is("password") && previous_.is("set")) ||
                      (token.is("secret") && previous_.is_any("create replace persistent temporary"));
@@ -77,10 +95,13 @@ class Secrets {
       armed_ &= token.is_any("= := =>");
     }
     previous_ = token;
-    if (token.is(";")) *this = {};
+    if (token.is(";")) *this = Secrets(engine_);
   }
 
+  Engine engine_;
   Token previous_;
+  bool about_account_ = false;
+  bool in_password_ = false;
   /// The last word named a secret, so its value comes next.
   bool armed_ = false;
   /// The rest of the statement is about credentials.
@@ -126,7 +147,7 @@ std::optional<std::string> with_order(std::string_view statement, const Server& 
 
 std::string without_passwords(std::string_view text, const Server& server) {
   Lexer lexer(text, Dialect(server));
-  Secrets secrets;
+  Secrets secrets(server.engine);
   std::string result;
   size_t copied = 0;
   for (Token token = lexer.next_with_comments(); token.kind != TokenKind::end; token = lexer.next_with_comments()) {

@@ -68,7 +68,13 @@ Result<json::object> Toolbox::use(const assistant::UseTool& use) {
     case profile_table: return profile(use.argument);
     case take_reading:
       for (const auto& known : kReadings) {
-        if (iequals(known.key, use.argument)) return reading(known.kind);
+        if (!iequals(known.key, use.argument)) continue;
+        // Its few fixed queries count as one statement.
+        TRY(gate::spend_statement(budget_));
+        const auto start = Clock::now();
+        auto taken = reading(known.kind);
+        budget_.database_time -= since(start);
+        return taken;
       }
       return fail(Errc::usage, "there is no such reading");
     case write_report: break;

@@ -190,11 +190,15 @@ struct Slot {
   }
 };
 
-Result<> read_prepared(MYSQL_STMT* statement, bool is_mariadb, RowSink& sink) {
-  const auto failed = [&] { return error_of(mysql_stmt_errno(statement), mysql_stmt_error(statement)); };
+Result<> read_prepared(MYSQL* handle, MYSQL_STMT* statement, RowSink& sink) {
+  const auto failed = [&] {
+    // An error among the rows is left on the connection.
+    const unsigned code = mysql_stmt_errno(statement);
+    return code == 0 ? last_error(handle) : error_of(code, mysql_stmt_error(statement));
+  };
   if (mysql_stmt_execute(statement) != 0) return failed();
   const std::span<const MYSQL_FIELD> fields = fields_of(statement);
-  std::vector<ColumnReader> readers = TRY(begin_result(fields, is_mariadb, sink));
+  std::vector<ColumnReader> readers = TRY(begin_result(fields, mariadb_connection(handle) != 0, sink));
   std::vector<Slot> slots(fields.size());
   std::vector<MYSQL_BIND> bindings(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) bindings[i] = slots[i].binding(is_rounded(fields[i]));
@@ -249,7 +253,7 @@ std::optional<Result<>> read_if_floats(MYSQL* handle, std::string_view sql, RowS
   if (std::ranges::none_of(fields_of(statement.get()), is_rounded) || mysql_stmt_param_count(statement.get()) != 0) {
     return std::nullopt;
   }
-  return read_prepared(statement.get(), mariadb_connection(handle) != 0, sink);
+  return read_prepared(handle, statement.get(), sink);
 }
 
 tl::unexpected<Error> last_error(MYSQL* handle) { return error_of(mysql_errno(handle), mysql_error(handle)); }

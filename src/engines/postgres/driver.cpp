@@ -85,6 +85,8 @@ class PostgresDriver final : public Driver {
     }
     follow_changes();
     const std::string& verb = statement.classification.verb;
+    const bool resets_all = sql::among(verb, "reset discard") && lower(statement.text).find("all") != std::string::npos;
+    if (outcome && resets_all) TRY(run_batch(std::string(kExactValues)));
     if (outcome && has_failed && (verb == "COMMIT" || verb == "END")) {
       return fail(Errc::rejected, "the transaction had failed, so it was rolled back and not committed");
     }

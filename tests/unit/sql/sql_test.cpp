@@ -138,6 +138,11 @@ TEST(Rewrite, BlanksPasswords) {
       {kMysql, "CREATE TABLE t (a INT) CONNECTION='mysql://a:hunter2@h/d/t'"},
       {kMysql, "/*!50000 GRANT ALL ON *.* TO a IDENTIFIED BY 'hunter2' */"},
       {kMysql, "CREATE USER a IDENTIFIED BY 'hunter2"},
+      {kMysql, "CREATE USER a IDENTIFIED BY my-hunter2!"},
+      {kMysql, "CREATE USER a IDENTIFED BY 'hunter2'"},
+      {kMysql, "PREPARE s FROM 'CREATE USER a IDENTIFIED\n  BY ''hunter2'''"},
+      {kPostgres, "ALTER ROLE a PASSWORD hunter2"},
+      {kPostgres, "DO $$ BEGIN EXECUTE format('ALTER ROLE a PASSWORD %L', 'hunter2'); END $$"},
       {kMysql, "SELECT 1 -- IDENTIFIED BY 'hunter2'"},
       {kMariadb, "CREATE USER a IDENTIFIED VIA ed25519 USING PASSWORD('hunter2')"},
       {kPostgres, "ALTER ROLE a WITH ENCRYPTED PASSWORD $$hunter2$$"},
@@ -149,6 +154,8 @@ TEST(Rewrite, BlanksPasswords) {
   for (const auto& [server, text] : secrets) EXPECT_THAT(without_passwords(text, server), Not(HasSubstr("hunter2")));
   const std::string plain = "SELECT password, 'a' FROM t WHERE name = 'b'";
   EXPECT_EQ(without_passwords(plain, kMysql), plain);
+  const std::string random = "CREATE USER a IDENTIFIED BY RANDOM PASSWORD PASSWORD EXPIRE; SELECT a FROM t ORDER BY a";
+  EXPECT_EQ(without_passwords(random, kMysql), random);
 }
 
 TEST(Rewrite, RemovesLiterals) {
