@@ -11,21 +11,15 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 # g++ 12 reports these two falsely inside std::string and std::optional when it optimises.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 
-option(QUERENT_FUZZ "Build the libFuzzer targets" OFF)
-
 include(cmake/Libraries.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Web.cmake)
 
 foreach(layer base sql catalog check grounding assistant formats system engines models store gate app mcp http cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 include(cmake/Install.cmake)
 
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
 add_subdirectory(tests/probe EXCLUDE_FROM_ALL)
-if(QUERENT_FUZZ)
-  add_subdirectory(tests/fuzz)
-endif()
+add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)

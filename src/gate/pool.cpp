@@ -64,7 +64,7 @@ void Pool::close_idle() {
 Result<int> Pool::tunnel_port(const system::Address& address, const std::stop_token& stop) {
   if (address.option("ssh").empty()) return 0;
   const std::scoped_lock lock(tunnel_mutex_);
-  const std::string via = address.option("ssh");
+  const std::string& via = address.option("ssh");
   auto& tunnel = tunnels_[{via, far_end(address)}];
   if (!tunnel || !tunnel->is_open()) tunnel = TRY(system::Tunnel::open(via, far_end(address), stop));
   return tunnel->port();

@@ -18,7 +18,7 @@ constexpr size_t kLargestTlsWrite = size_t{1} << 20;
 }  // namespace
 
 Result<TlsContext> load_certificate(const std::string& certificate_file, const std::string& key_file) {
-  const TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
   if (SSL_CTX_use_certificate_chain_file(context.get(), certificate_file.c_str()) == 1 &&
       SSL_CTX_use_PrivateKey_file(context.get(), key_file.c_str(), SSL_FILETYPE_PEM) == 1 &&

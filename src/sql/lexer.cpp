@@ -241,13 +241,11 @@ TokenKind Lexer::symbol() {
   size_t length = 1;
   if (rest[0] == '.' && position_ == name_end_) qualifier_end_ = position_ + 1;
   if (!is_one_of(rest[0], "(),.;")) {
-    if (among(rest.substr(0, 2), ":: :=")) {
-      length = 2;
-    } else if (dialect_.postgres_like) {
+    if (dialect_.postgres_like && rest[0] != ':') {
       length = std::max<size_t>(operator_length(rest), 1);
     } else if (among(rest.substr(0, 3), "<=> ->>")) {
       length = 3;
-    } else if (among(rest.substr(0, 2), "<= >= <> != << >> || && -> ==")) {
+    } else if (among(rest.substr(0, 2), ":: := <= >= <> != << >> || && -> ==")) {
       length = 2;
     }
   }

@@ -96,6 +96,7 @@ Result<> check(Reply& reply) {
 /// The query with every value cast to text by DuckDB itself, which also does so in parallel.
 std::string as_text(std::string_view sql, const Shape& shape) {
   std::vector<std::string> casts;
+  casts.reserve(shape.types.size());
   for (const Type& type : shape.types) {
     casts.push_back(fmt::format("#{}{}", casts.size() + 1, type.kind == ValueKind::binary ? "" : "::VARCHAR"));
   }
@@ -164,6 +165,7 @@ Result<> run_whole(const Prepared& prepared, RowSink& sink) {
   for (idx_t row = 0; row < api().row_count(reply.address()); ++row) {
     std::vector<Allocated> owned;
     std::vector<Cell> cells;
+    cells.reserve(shape.types.size());
     for (const Type& type : shape.types) cells.push_back(read_cell(reply, cells.size(), row, type.kind, owned));
     TRY(sink.row(cells));
   }

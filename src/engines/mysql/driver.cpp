@@ -60,7 +60,7 @@ class MysqlDriver final : public Driver {
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
     notices_.clear();
-    const Result<> outcome = run_limited(statement, sink);
+    Result<> outcome = run_limited(statement, sink);
     if (lost_) return outcome;
     if (options_.access == Access::agent) {
       lost_ = mysql_reset_connection(handle_.get()) != 0 || !apply_settings();

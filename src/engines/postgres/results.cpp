@@ -64,7 +64,7 @@ Error error_of(PGconn* handle, const PGresult* reply) {
   };
   std::string message(field(PG_DIAG_MESSAGE_PRIMARY).empty() ? trim(PQerrorMessage(handle))
                                                              : field(PG_DIAG_MESSAGE_PRIMARY));
-  for (const int more : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+  for (const char more : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (!field(more).empty()) message += fmt::format(". {}", field(more));
   }
   if (PQstatus(handle) != CONNECTION_OK || field(PG_DIAG_SEVERITY_NONLOCALIZED) == "FATAL") {
