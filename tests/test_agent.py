@@ -79,6 +79,13 @@ def test_a_spent_budget_ends_in_a_partial_report(querent, agent, model, setting,
     assert len(answer["evidence"]) == 1
 
 
+def test_the_last_turn_offers_only_the_report_and_the_ids_that_exist(querent, agent, model):
+    querent.configure("[auto]\nmodel_turns = 2")
+    model.say(call("run_read_query", sql="SELECT 1"), report("One.", "e1"))
+    assert "One. [e1]" in agent(status=1)["report"]
+    assert len(model.requests[-1]["tools"]) == 1 and "'enum': ['e1']" in str(model.requests[-1]["tools"])
+
+
 def test_a_reading_is_paid_from_the_budget(querent, agent, model):
     querent.configure("[auto]\nstatements = 1")
     model.say(call("take_reading", reading="storage"), call("take_reading", reading="health"), report("Small.", "e1"))

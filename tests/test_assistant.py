@@ -105,6 +105,7 @@ def test_several_databases_ground_one_question(querent, shop, ask, mariadb, mode
     other = mariadb.database("CREATE TABLE refunds (order_id INT, amount INT)")
     model.say(sql(f"SELECT amount FROM {other.name}.refunds JOIN orders ON orders.id = order_id"))
     assert ask("--also", other.name, "Refunds?")["checked"]
+    assert f"{other.name}.refunds" in querent.json("context", "--db", shop.url, "--continue", "By month")["tables"]
     assert f"{other.name}.refunds" in model.sent()
     assert f"{other.name}.refunds" in ask("--continue", "By customer")["tablesSent"]
     querent.run("eval", "-", "--db", shop.url, "--also", other.name, *model.options(), input='{"question": "Refunds?"}')

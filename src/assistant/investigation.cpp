@@ -207,7 +207,9 @@ void Investigation::answer_call(std::string_view text) {
 void Investigation::wind_up(std::string reason) {
   if (std::exchange(winding_up_, true) || tools_.empty()) return;
   findings_.partial_reason = std::move(reason);
-  request_.tools = {spec_of(Tool::write_report)};
+  std::vector<std::string> ids;
+  std::ranges::transform(findings_.evidence, std::back_inserter(ids), &Evidence::id);
+  request_.tools = {spec_of(Tool::write_report, ids)};
   limits_.model_turns = std::min(limits_.model_turns, findings_.model_turns + 2);
 }
 

@@ -70,12 +70,13 @@ std::vector<Tool> tools_of(Workflow workflow) {
   return {inspect_schema, run_read_query, inspect_plan, profile_table, take_reading, write_report};
 }
 
-ToolSpec spec_of(Tool tool) {
+ToolSpec spec_of(Tool tool, const std::vector<std::string>& result_ids) {
   json::object schema{{"type", "string"}};
   if (tool == Tool::take_reading) {
     schema["enum"] = json_array(kReadings, [](const ReadingName& reading) { return json::string(reading.key); });
   } else if (tool == Tool::write_report) {
     auto claim = object_with("text", schema);
+    if (!result_ids.empty()) schema["enum"] = json_strings(result_ids);
     claim["properties"].as_object()["evidence"] = list_of(schema);
     claim["required"].as_array().emplace_back("evidence");
     schema = list_of(claim);

@@ -20,7 +20,8 @@ Result<Workflow> workflow_named(std::string_view text);
 /// Operate has none that takes SQL, which is why it runs on every engine.
 std::vector<Tool> tools_of(Workflow workflow);
 
-ToolSpec spec_of(Tool tool);
+/// With `result_ids`, a report can cite nothing else where the server enforces a tool's schema.
+ToolSpec spec_of(Tool tool, const std::vector<std::string>& result_ids = {});
 
 /// The name of a tool's one argument.
 std::string_view argument_of(Tool tool);

@@ -237,7 +237,7 @@ Result<json::object> Assistant::context(const gate::Caller& caller, const Subjec
                                         size_t budget, const Notify& notify) {
   const auto question =
       TRY(state_->question_of(subject, request, TRY(state_->run_to_continue(caller, subject, request))));
-  const auto grounded = TRY(state_->grounds.of(caller, subject, request.databases));
+  const auto grounded = TRY(state_->grounds.for_question(caller, subject, request.databases, question));
   if (budget == 0) budget = TRY(state_->models.current()).model->traits(caller.stop).prompt_budget;
   const auto meaning_of = [&](const std::string& text) {
     return grounded->meaning_of(text, notify ? notify : [](const Progress&) {}, caller.stop);
