@@ -236,6 +236,14 @@ def test_eval_runs_drafts_only_on_request_and_under_a_profile(querent, shop, mak
     assert "correct" not in querent.json("eval", questions, "--db", lite.url, *model.options())
 
 
+def test_eval_keeps_its_results_when_the_model_fails(querent, shop, model):
+    model.say(sql("SELECT 1"), Raw("no credit", status=402))
+    summary = querent.json(
+        "eval", "-", "--db", shop.url, *model.options(), input='{"question": "One?"}\n' * 3, status=4
+    )
+    assert summary["clean"] == summary["questions"] == 1 and "402" in summary["error"]["message"]
+
+
 def test_the_needed_tables_come_first_in_a_large_schema(querent, data):
     for name, least in [("union.jsonl", 0.96), ("union.synonyms.jsonl", 0.80)]:
         arguments = ["context", "--schema", data / "union.mysql.sql", "--batch", data / name]

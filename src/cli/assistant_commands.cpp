@@ -139,7 +139,9 @@ Status evaluate(Session& session) {
   const auto summary =
       TRY(app::evaluate(*session.assistant, session.caller, session.subject, session.arguments.request.databases,
                         TRY(read_input(session.arguments.file)), session.arguments.execute, session.notify));
-  if (session.json) return print_json(summary).map([] { return 0; });
+  const json::value* error = summary.if_contains("error");
+  const int status = error == nullptr ? 0 : session.caller.stop.stop_requested() ? 130 : 4;
+  if (session.json) return print_json(summary).map([&] { return status; });
   std::vector<std::string> columns{"question", "clean", "repairs", "seconds"};
   if (session.arguments.execute) columns.emplace_back("correct");
   TRY(print_table(items_of(summary.at("results")), columns));
@@ -155,7 +157,8 @@ Status evaluate(Session& session) {
     if (const auto why = text_of(member(result, "unjudged")); !why.empty())
       tell(printable(fmt::format("The reference of \"{}\" failed: {}", text_of(member(result, "question")), why)));
   }
-  return 0;
+  if (error != nullptr) tell(printable(fmt::format("It ended early: {}", text_of(member(*error, "message")))));
+  return status;
 }
 
 }  // namespace

@@ -64,6 +64,11 @@ int64_t total_of(const json::array& results, std::string_view key) {
   return total;
 }
 
+Result<json::object> grounded(Result<json::object> answer) {
+  if (!answer || is_true(answer->at("grounded"))) return answer;
+  return fail(Errc::database_unreachable, "{}", text_of(answer->at("ungroundedReason")));
+}
+
 json::object result_of(const std::string& question, const json::value& answer) {
   const bool drafted = member(answer, "statement").is_string();
   return {{"question", question},
@@ -92,9 +97,13 @@ Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const 
   for (const auto& [question, reference] : examples) {
     const auto asked = Clock::now();
     const RunRequest request{.objective = question, .databases = databases};
-    const json::value answer = TRY(assistant.run(evaluator, subject, request, results.empty() ? notify : nullptr));
-    if (!is_true(member(answer, "grounded")))
-      return fail(Errc::database_unreachable, "{}", text_of(member(answer, "ungroundedReason")));
+    auto run = grounded(assistant.run(evaluator, subject, request, results.empty() ? notify : nullptr));
+    if (!run && results.empty()) return fail(run.error());
+    if (!run) {
+      summary["error"] = to_json(run.error());
+      break;
+    }
+    const json::value answer = std::move(*run);
     summary["model"] = member(answer, "model");
     auto result = result_of(question, answer);
     result["seconds"] = in_seconds(since(asked));
