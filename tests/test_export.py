@@ -136,7 +136,8 @@ def test_floats_keep_every_digit_and_their_neighbours_are_unchanged(querent, mys
           (2, 16777216, 0, 1.7976931348623157e308, '0000-00-00', '-00:00:00.000001', 0, 2155, 49, 0, 0, 0, NULL, NULL,
            REPEAT(X'00', 9000), REPEAT('😀', 700));
         INSERT INTO source (id, f, d, b, t) VALUES
-          (3, 3.4028234663852886e38, 5e-324, '', ''), (4, 7.038530691851209e-26, 1e15, 'x', 'y'), (5, NULL, 0, NULL, NULL)""")
+          (3, 3.4028234663852886e38, 5e-324, '', ''), (4, 7.038530691851209e-26, 1e15, 'x', 'y'),
+          (5, NULL, 0, NULL, NULL)""")
     with_float = export(querent, database, f"SELECT f, {others} FROM source", "--format", "tsv").splitlines()
     assert [line.split("\t")[0] for line in with_float[1:3]] == ["123456.79", "16777216"]
     without = export(querent, database, f"SELECT {others} FROM source", "--format", "tsv").splitlines()
