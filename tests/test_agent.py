@@ -53,6 +53,32 @@ def test_calls_without_an_index_keep_their_signature(agent, model):
     assert model.requests[1]["messages"][2]["tool_calls"][1]["extra_content"] == {"signature": "abc"}
 
 
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_malformed_calls_are_sent_back_and_run_nothing(agent, model, provider):
+    malformed = [
+        ("drop_table", {"table": "orders"}),
+        ("run_read_query", {"query": "SELECT 1"}),
+        ("run_read_query", ["SELECT 1"]),
+        ("run_read_query", {"sql": {"text": "SELECT 1"}}),
+        ("write_report", {"claims": 7}),
+    ]
+    model.say(Reply(calls=malformed), COUNT, report("Two.", "e1"))
+    answer = agent(provider)
+    assert answer["report"] == "Two. [e1]" and len(answer["evidence"]) == 1
+    complaints = ["no such tool", "must be a JSON object", "report was sent back"]
+    assert [model.sent(1).count(complaint) for complaint in complaints] == [1, 3, 1]
+
+
+@pytest.mark.parametrize("arguments", ['{"sql": "SELECT 1', "", "[" * 5000], ids=["unclosed", "empty", "deep"])
+def test_arguments_that_are_never_json_end_in_a_partial_report(agent, model, arguments):
+    broken = {"index": 0, "id": "a", "function": {"name": "run_read_query", "arguments": arguments}}
+    model.say(Raw(events({"choices": [{"delta": {"tool_calls": [broken]}, "finish_reason": "tool_calls"}]})))
+    answer = agent(status=1)
+    assert "no progress" in answer["report"] and not answer["evidence"]
+    # Providers refuse a history with arguments that are not JSON.
+    assert model.requests[1]["messages"][2]["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
 def test_a_template_without_tools_gets_them_as_json(agent, model):
     caps = {"supports_tool_calls": False}
     model.pages["/props"] = {"default_generation_settings": {"n_ctx": 8192}, "chat_template_caps": caps}

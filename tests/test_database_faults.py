@@ -89,3 +89,14 @@ def test_out_of_connections(querent, doomed):
         assert query(api, "BEGIN", sessionId="tab")["inTransaction"]
         assert "connections" in query(api, "SELECT 1")["error"]["message"]
         assert count(api, sessionId="tab") == 600
+
+
+@pytest.mark.parametrize("version", ["8.0.11-TiDB-v7.2.0", "8.0.43-Vitess"])
+def test_a_relative_of_mysql_loses_only_what_it_lacks(querent, version):
+    # Under such a name MariaDB is a server without max_execution_time, data_lock_waits or is_visible.
+    with MySQL("mariadb", f"--version={version}") as server:
+        database = server.database(NUMBERED)
+        server.sql("SET GLOBAL sql_select_limit = 5")
+        assert len(querent.run("export", "--db", database.url, "SELECT id FROM t").stdout.splitlines()) == 601
+        assert len(querent.json("schema", "--db", database.url)["tables"][0]["columns"]) == 2
+        assert "uptimeSeconds" in querent.run("operate", "--db", database.url, "--json").stdout

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 
 import openpyxl
 import pytest
@@ -176,3 +177,31 @@ def test_postgres_inserts_name_their_schema_and_ignore_a_roles_formats(querent, 
     assert text.startswith('INSERT INTO "sales"."t"') and "('0.30000000000000004', '2020-03-04')" in text
     reset = querent.json("run", "--db", database.url, "--yes", "RESET ALL; SELECT * FROM sales.t")
     assert reset["results"][1]["rows"] == [[0.1 + 0.2, "2020-03-04"]]
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_standard_output_by_name_is_appended_to(querent, make_database, tmp_path, name):
+    log = tmp_path / "log"
+    log.write_text("before\n")
+    with log.open("a") as output:
+        arguments = ["export", "--db", make_database("sqlite").url, "SELECT 1 AS n", "-o", name]
+        with querent.start(*arguments, stdout=output) as process:
+            assert process.wait() == 0
+        output.write("after\n")
+    assert log.read_text() == "before\nn\n1\nafter\n"
+
+
+def test_a_pipe_or_a_link_is_written_through(querent, make_database, tmp_path):
+    database = make_database("sqlite")
+    pipe, link, loop = tmp_path / "pipe", tmp_path / "link", tmp_path / "loop"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        export(querent, database, "SELECT 1 AS n", "-o", pipe)
+        assert reader.read() == "n\n1\n" and pipe.is_fifo()
+    link.symlink_to("not-there-yet")
+    for number in (1, 2):
+        export(querent, database, f"SELECT {number} AS n", "-o", link)
+        assert link.is_symlink() and (tmp_path / "not-there-yet").read_text() == f"n\n{number}\n"
+    loop.symlink_to("loop")
+    done = querent.run("export", "--db", database.url, "SELECT 1", "-o", loop, status=None)
+    assert done.returncode and "symbolic links" in done.stderr and loop.is_symlink()

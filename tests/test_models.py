@@ -81,6 +81,12 @@ def test_passing_faults_are_retried_and_a_refused_preference_is_dropped(ask, mod
     assert ["temperature" in request for request in model.requests] == [True, True, True, False]
 
 
+def test_an_error_in_the_middle_of_a_reply_is_no_statement(ask, model):
+    begun = {"choices": [{"delta": {"content": sql(DRAFT)}}]}
+    model.say(Raw(events(begun, {"error": {"message": "the worker died"}}), headers={"Retry-After": "0"}))
+    assert "the worker died" in ask(status=4)["error"]["message"]
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [

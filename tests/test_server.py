@@ -207,6 +207,27 @@ def test_an_idle_transaction_is_rolled_back_and_its_owner_told(querent, make_dat
         assert rows(api, "SELECT count(*) FROM t", sessionId="tab") == [[600]]
 
 
+@pytest.mark.parametrize(
+    ("script", "told", "left"),
+    [
+        ("LOCK TABLES t WRITE; DELETE FROM t WHERE id = 1", "table locks were released", 599),
+        ("FLUSH TABLES t WITH READ LOCK", "table locks were released", 600),
+        ("SET autocommit = 0; LOCK TABLES t WRITE; DELETE FROM t", "rolled back", 600),
+    ],
+)
+def test_idle_table_locks_are_released_and_their_owner_told(querent, mysql, script, told, left):
+    querent.configure("[editor]\nidle_transaction_seconds = 0.2")
+    database = mysql.database(NUMBERED)
+    with querent.serve("--db", database.url) as api:
+        freed = "SET @kept = 7; LOCK TABLES t READ; UNLOCK TABLES; LOCK TABLES t READ; BEGIN; COMMIT"
+        assert "error" not in query(api, freed, sessionId="other", confirm=True)
+        assert "error" not in query(api, script, sessionId="tab", confirm=True)
+        database.sql("SET lock_wait_timeout = 30; UPDATE t SET name = 'free' WHERE id = 2")
+        assert told in query(api, "DELETE FROM t", sessionId="tab", confirm=True)["error"]["message"]
+        assert rows(api, "SELECT count(*) FROM t", sessionId="tab") == [[left]]
+        assert rows(api, "SELECT @kept", sessionId="other") == [[7]]
+
+
 def test_the_statement_at_the_cursor_a_sort_and_a_plan(querent, postgres):
     with querent.serve("--db", postgres.database(NUMBERED).url) as api:
         assert rows(api, "SELECT $q$it's; fine$q$;\nDROP TABLE t;", cursor=12, confirm=True) == [["it's; fine"]]

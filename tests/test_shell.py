@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 
@@ -132,17 +133,28 @@ def test_ctrl_c_cancels_on_the_server(querent, make_database, engine):
         assert "600" in shell.enter("SELECT count(*) FROM t;")
 
 
-def test_only_a_long_result_is_paged_and_ctrl_c_there_is_the_pagers(querent, shop):
-    with Terminal(querent, "--db", shop.url, rows=12, env={"PAGER": "less -S -Ppaging", "LESS": ""}) as shell:
+# Not less, which does not answer a Ctrl-C that comes between its prompt and its read of the keyboard.
+PAGER = """
+import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+for _ in range(3):
+    print("paging", flush=True)
+    signal.sigwait([signal.SIGINT])
+print(sys.stdin.read()[-100:], flush=True)
+print("pager read", open("/dev/tty").readline())
+"""
+
+
+def test_only_a_long_result_is_paged_and_ctrl_c_there_is_the_pagers(querent, shop, tmp_path):
+    (tmp_path / "pager.py").write_text(PAGER)
+    with Terminal(querent, "--db", shop.url, rows=12, env={"PAGER": f"{sys.executable} {tmp_path}/pager.py"}) as shell:
         assert "paging" not in shell.enter("SELECT 1;")
         shell.send("SELECT * FROM t LIMIT 300;\r")
-        shell.until("paging")
         for _ in range(3):
-            shell.send(CTRL_C)
             shell.until("paging")
-        shell.send("G")
+            shell.send(CTRL_C)
         shell.until("300 rows")
-        shell.enter("q", end="")
+        assert "pager read q" in shell.enter("q")
         assert "600" in shell.enter("SELECT count(*) FROM t;")
 
 

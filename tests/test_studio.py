@@ -442,3 +442,20 @@ def test_the_demo_opens_the_studio_on_its_draft(browser, querent, model, tmp_pat
                 check_and_close(studio)
         finally:
             demo.terminate()
+
+
+def test_tabs_stay_with_their_database_when_another_takes_its_name(browser, querent, make_database):
+    first, second = make_database("sqlite", SHOP), make_database("duckdb", SHOP)
+    port = free_port()
+    studio = Studio(browser, f"http://127.0.0.1:{port}")
+    with querent.serve("--db", first.url, port=port):
+        studio.sign_in().write("DELETE FROM orders")
+        expect(studio.editor).to_have_text("DELETE FROM orders")
+    with querent.serve("--db", second.url, port=port):
+        studio.page.reload()
+        expect(studio.editor).not_to_contain_text("DELETE")
+        studio.write("SELECT 2")
+    with querent.serve("--db", first.url, port=port):
+        studio.page.reload()
+        expect(studio.editor).to_have_text("DELETE FROM orders")
+        check_and_close(studio)

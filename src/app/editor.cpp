@@ -46,6 +46,10 @@ Result<> connect(const Caller& caller, const DatabasePtr& database, Session& ses
     return fail(Errc::rejected, "the open transaction was rolled back, because {}. Nothing was run",
                 std::exchange(session.untold_rollback, ""));
   }
+  if (!session.untold_unlock.empty()) {
+    return fail(Errc::rejected, "the table locks were released, because {}. Nothing was run",
+                std::exchange(session.untold_unlock, ""));
+  }
   if (session.link) return {};
   gate::Link link = TRY(database->gate().open(caller));
   const std::string wanted = std::exchange(session.current_database, "");

@@ -11,6 +11,10 @@ constexpr Milliseconds kKeepNotices = std::chrono::hours(24 * 7);
 /// Gives whether there is anything left to keep.
 bool tend_one(Session& session, const std::string& actor, Milliseconds patience) {
   const Milliseconds idle = since(session.last_used);
+  if (session.link && session.link->holds_table_locks() && idle >= patience) {
+    // UNLOCK TABLES would commit an open transaction.
+    session.lose_link(fmt::format("the connection was idle for {:g} s", in_seconds(patience)));
+  }
   if (session.link && session.link->in_transaction() && idle >= patience) {
     session.untold_rollback = fmt::format("it was idle for {:g} s", in_seconds(patience));
     if (!session.database->gate().roll_back({.actor = actor}, *session.link))
@@ -19,7 +23,8 @@ bool tend_one(Session& session, const std::string& actor, Milliseconds patience)
   if (session.link && idle > (session.link->has_state() ? kKeepState : kKeepPlain)) {
     session.lose_link("the idle connection was closed");
   }
-  const bool has_news = !session.untold_rollback.empty() || !session.untold_notices.empty();
+  const bool has_news =
+      !session.untold_rollback.empty() || !session.untold_unlock.empty() || !session.untold_notices.empty();
   return session.link || idle < (has_news ? kKeepNotices : kKeepPlain);
 }
 
@@ -28,6 +33,7 @@ bool tend_one(Session& session, const std::string& actor, Milliseconds patience)
 void Session::lose_link(std::string_view cause) {
   if (!link) return;
   if (link->in_transaction()) untold_rollback = cause;
+  if (link->holds_table_locks() && untold_rollback.empty()) untold_unlock = cause;
   if (link->has_state()) {
     untold_notices.push_back(fmt::format("{}; its variables, settings and temporary tables are gone", cause));
   }

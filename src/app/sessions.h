@@ -21,6 +21,8 @@ struct Session {
   Clock::time_point last_used = Clock::now();
   /// Why a transaction was rolled back behind its owner's back. Nothing more runs until they have been told.
   std::string untold_rollback;
+  /// The same for table locks, which the next statement may count on.
+  std::string untold_unlock;
   std::vector<std::string> untold_notices;
 
   /// Lets go of the connection, and notes for the owner what went with it.
@@ -37,7 +39,7 @@ class Sessions {
   /// Rolls back what it has open.
   void close(const std::string& actor, const std::string& connection, const std::string& id);
 
-  /// Rolls back transactions that have been idle for `patience`, and frees connections that hold nothing.
+  /// Ends transactions and table locks that have been idle for `patience`, and frees connections that hold nothing.
   void tend(Milliseconds patience);
 
  private:

@@ -75,6 +75,15 @@ ExitOnInterrupt::~ExitOnInterrupt() {
 }
 
 IgnoreInterrupt::IgnoreInterrupt() { state().is_ignored = true; }
-IgnoreInterrupt::~IgnoreInterrupt() { state().is_ignored = false; }
+
+IgnoreInterrupt::~IgnoreInterrupt() {
+  // On a busy machine the listening thread may not have taken the last Ctrl-C yet.
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  const timespec at_once{};
+  sigtimedwait(&interrupt, nullptr, &at_once);
+  state().is_ignored = false;
+}
 
 }  // namespace querent::cli

@@ -122,6 +122,7 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
   RowGuard guard(sink, watch, limits, kind.effect == sql::Effect::read && !spoils_transaction);
   Result<> outcome = link.driver_->execute(statement, guard);
   const Watch::Cause cause = watch.finish();
+  if (outcome) link.follow_locks(statement);
   link.lost_ = is_lost(outcome) || watch.was_severed();
   // Both COMMIT and, on MySQL, the commit that DDL implies may have got through.
   link.may_have_committed_ = link.lost_ && (kind.verb == "COMMIT" || kind.verb == "END" ||

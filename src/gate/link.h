@@ -32,14 +32,21 @@ class Link {
   std::vector<std::string> take_notices();
   /// Whether more than plain reads has run on it.
   bool has_state() const { return has_state_; }
+  /// Whether it holds locks that outlast a transaction, as MySQL's LOCK TABLES does.
+  bool holds_table_locks() const { return locks_ != Locks::none; }
 
  private:
   friend class Gate;
+  enum class Locks { none, tables, flushed };
+
   Link(std::shared_ptr<Pool> pool, engines::Access access, std::unique_ptr<engines::Driver> driver);
+  /// Call it for each statement that succeeds: no status of the server's tells of these locks.
+  void follow_locks(const engines::Statement& statement);
 
   std::shared_ptr<Pool> pool_;
   engines::Access access_;
   std::unique_ptr<engines::Driver> driver_;
+  Locks locks_ = Locks::none;
   bool has_state_ = false;
   bool lost_ = false;
   bool may_have_committed_ = false;

@@ -15,6 +15,30 @@ namespace querent::system {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr int kMostLinks = 40;
+
+/// 1 for /dev/fd/1.
+std::optional<int> descriptor_named(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", ignored)) return std::nullopt;
+  return parse_number<int>(path.filename().string());
+}
+
+/// Where a path leads, whether or not a file is there yet. It stops at one of our own descriptors.
+fs::path follow_links(fs::path path) {
+  for (int count = 0; count < kMostLinks && !descriptor_named(path); ++count) {
+    std::error_code is_no_link;
+    const fs::path next = fs::read_symlink(path, is_no_link);
+    if (is_no_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+}  // namespace
+
 Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
@@ -70,13 +94,15 @@ Result<> make_private_folder(const fs::path& folder) {
 Result<PendingFile> PendingFile::create(const fs::path& path, Readers readers) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
-    Descriptor fd(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!exists && errno != ENOENT) return file_error("write", path);
+  const fs::path target = follow_links(path);
+  const std::optional<int> inherited = descriptor_named(target);
+  if (inherited || (exists && !S_ISREG(existing.st_mode))) {
+    // A copy of the descriptor keeps the place in the file, and the `>>`, that the shell gave it.
+    Descriptor fd(inherited ? fcntl(*inherited, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!fd) return file_error("write", path);
     return PendingFile(path, {}, std::move(fd));
   }
-  std::error_code ignored;
-  const fs::path target = exists ? fs::canonical(path, ignored) : path;
   const fs::path partial = target.parent_path() / fmt::format(".querent-{}.partial", random_hex(6));
   const mode_t mode = readers == Readers::owner ? 0600 : exists ? existing.st_mode & 0777 : 0666;
   Descriptor fd(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));

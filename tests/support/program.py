@@ -51,9 +51,9 @@ class Querent:
         return subprocess.Popen([BINARY, *map(str, arguments)], env=self.env, text=True, **{**pipes, **options})
 
     @contextmanager
-    def serve(self, *arguments):
+    def serve(self, *arguments, port=None):
         """An HTTP client, signed in to a server that lives as long as the block. Its `process` is the server."""
-        port = free_port()
+        port = port or free_port()
         headers = {"Authorization": f"Bearer {TOKEN}"}
         with (
             self.start("serve", "--port", port, *arguments, stdout=None, stderr=None) as process,

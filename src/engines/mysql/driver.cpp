@@ -101,12 +101,15 @@ class MysqlDriver final : public Driver {
     database_ = address_.database;
     limit_ = options_.access == Access::inspect ? Milliseconds(0) : options_.usual_timeout;
     // A DBA's sql_select_limit must not cut our results silently.
-    std::string settings = fmt::format(
-        "SET NAMES utf8mb4, autocommit = 1, sql_select_limit = 18446744073709551615, lock_wait_timeout = {}",
-        kLockWaitSeconds);
+    std::vector<std::string> settings{"NAMES utf8mb4", "autocommit = 1", "sql_select_limit = 18446744073709551615",
+                                      fmt::format("lock_wait_timeout = {}", kLockWaitSeconds)};
     if (has_limit_variable() && limit_.count() != 0)
-      settings += fmt::format(", max_execution_time = {}", limit_.count());
-    TRY(unless_unsupported(run(*this, settings)));
+      settings.push_back(fmt::format("max_execution_time = {}", limit_.count()));
+    if (const Result<> all = run(*this, "SET " + join(settings, ", ")); !all) {
+      TRY(unless_unsupported(all));
+      // One that the server lacks must not cost the others.
+      for (const std::string& setting : settings) TRY(unless_unsupported(run(*this, "SET " + setting)));
+    }
     if (options_.access != Access::agent && options_.access != Access::read_only_editor) return {};
     return unless_unsupported(run(*this, "SET SESSION TRANSACTION READ ONLY"));
   }

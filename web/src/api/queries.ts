@@ -14,6 +14,8 @@ export const refresh = (...queryKey: string[]): void => void cache.invalidateQue
 export const connectionsQuery = queryOptions({
   queryKey: ["connections"],
   queryFn: async () => (await answerOf(api.GET("/api/connections"))).connections,
+  // The server may have been started again, on another database.
+  refetchOnWindowFocus: true,
 });
 
 export const enginesQuery = queryOptions({

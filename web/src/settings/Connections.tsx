@@ -19,7 +19,9 @@ async function remove(connectionId: string): Promise<void> {
   const unsaved = tabsOf(connectionId).filter(isUnsaved).length;
   const text =
     "Querent forgets its address and password. The database is not touched." +
-    (unsaved > 0 ? ` The unsaved text of ${counted(unsaved, "tab")} comes back only if you add this name again.` : "");
+    (unsaved > 0
+      ? ` The unsaved text of ${counted(unsaved, "tab")} comes back only if you add this name and URL again.`
+      : "");
   if (!(await agrees({ title: `Remove ${connectionId}?`, text, action: "Remove" }))) return;
   await answerOf(api.DELETE("/api/connections/{connectionId}", { params: { path: { connectionId } } }));
   cache.removeQueries(schemaQuery(connectionId));

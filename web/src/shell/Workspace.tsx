@@ -6,7 +6,7 @@ import { EditorPane } from "../editor/EditorPane";
 import { TabStrip } from "../editor/TabStrip";
 import { Rail } from "../rail/Rail";
 import { Sidebar } from "../sidebar/Sidebar";
-import { addTab, tabsOf, useTabs } from "../state/tabs";
+import { activate, addTab, tabsOf, useTabs } from "../state/tabs";
 import { useView, yieldSidebar } from "../state/view";
 import { Splitter } from "../ui/Splitter";
 import { useShortcuts } from "./shortcuts";
@@ -17,6 +17,7 @@ function Editors({ connection }: { connection: Connection }) {
   const tab = tabs.find(({ id }) => id === activeId) ?? tabs[0];
   useEffect(() => {
     if (!tab) addTab(connection.id);
+    else if (useView.getState().activeTabs[connection.id] !== tab.id) activate(tab);
   }, [tab, connection.id]);
   return (
     <div className="editors">

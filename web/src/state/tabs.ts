@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import { cache, connectionsQuery } from "../api/queries";
 import { toast } from "../ui/Toasts";
 import { goTo } from "./page";
 import { useView, yieldSidebar } from "./view";
@@ -9,6 +10,8 @@ export interface Tab {
   /** Also names its session and its running query on the server. */
   id: string;
   connectionId: string;
+  /** A name alone does not say which database it is: each `serve --db` is "default". */
+  url?: string;
   title: string;
   sql: string;
   /** The text that it was opened or last saved with. Anything else is unsaved work. */
@@ -31,8 +34,13 @@ function setTabs(change: (tabs: Tab[]) => Tab[]): void {
 
 export const isUnsaved = (tab: Tab): boolean => tab.sql !== tab.keptSql && tab.sql.trim() !== "";
 
-export const tabsOf = (connectionId: string): Tab[] =>
-  useTabs.getState().tabs.filter((tab) => tab.connectionId === connectionId);
+const urlOf = (connectionId: string) =>
+  cache.getQueryData(connectionsQuery.queryKey)?.find(({ id }) => id === connectionId)?.url;
+
+export function tabsOf(connectionId: string): Tab[] {
+  const url = urlOf(connectionId);
+  return useTabs.getState().tabs.filter((tab) => tab.connectionId === connectionId && tab.url === url);
+}
 
 export function activate({ connectionId, id }: Tab): void {
   useView.setState(({ activeTabs }) => ({ activeTabs: { ...activeTabs, [connectionId]: id } }));
@@ -51,7 +59,16 @@ export function addTab(connectionId: string, content: Partial<Tab> = {}): Tab {
   const titles = new Set(tabsOf(connectionId).map((tab) => tab.title));
   let number = 1;
   while (titles.has(`Query ${number}`)) number++;
-  const tab = { id: crypto.randomUUID(), connectionId, title: `Query ${number}`, sql: "", keptSql: "", ...content };
+  const url = urlOf(connectionId);
+  const tab = {
+    id: crypto.randomUUID(),
+    connectionId,
+    url,
+    title: `Query ${number}`,
+    sql: "",
+    keptSql: "",
+    ...content,
+  };
   setTabs((tabs) => [...tabs, tab]);
   activate(tab);
   return tab;
