@@ -12,7 +12,7 @@ LONGEST_TASK = 100
 
 
 def longest_task(browser: Any, page: Any, title: str, work: Callable[[], object], target: int = 0) -> Iterator[Figure]:
-    """On the page's main thread, from Chromium's own trace. A busy machine lengthens only the first figure."""
+    """On the page's main thread, from Chromium's own trace."""
     browser.start_tracing(page=page, categories=["disabled-by-default-devtools.timeline"])
     work()
     page.wait_for_timeout(300)
@@ -20,7 +20,6 @@ def longest_task(browser: Any, page: Any, title: str, work: Callable[[], object]
     main = {(each["pid"], each["tid"]) for each in events if each.get("args", {}).get("name") == "CrRendererMain"}
     tasks = [each for each in events if each["name"] == "RunTask" and (each["pid"], each["tid"]) in main]
     yield Figure(f"Studio, longest task: {title}", max(task.get("dur", 0) for task in tasks) / 1000, target=target)
-    yield Figure(f"Studio, most processor time in a task: {title}", max(task.get("tdur", 0) for task in tasks) / 1000)
 
 
 def scroll(page: Any, selector: str) -> None:

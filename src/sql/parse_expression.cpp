@@ -67,9 +67,7 @@ Level Parser::operator_level() const {
   if (peek().kind == TokenKind::symbol) return symbol_level(peek().text);
   if (peek().kind != TokenKind::word) return Level::none;
   // To PostgreSQL, an operator's word at the end of a select item is an alias.
-  if (dialect_.postgres && (peek(1).is_any(", from ;") || peek(1).kind == TokenKind::end) &&
-      peek().is_any("and or in between like ilike"))
-    return Level::none;
+  if (dialect_.postgres && at_last_word_of_item() && peek().is_any("and or in between like ilike")) return Level::none;
   if (at("and")) return Level::both;
   if (at("or")) return Level::either;
   if (at("is")) return Level::comparison;

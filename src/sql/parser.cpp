@@ -198,6 +198,10 @@ TableName Parser::table_name() {
   return table;
 }
 
+bool Parser::at_last_word_of_item() const {
+  return peek(1).kind == TokenKind::end || peek(1).is_any(", ) ; from where order limit offset");
+}
+
 Name Parser::alias(bool of_table) {
   const bool takes_string =
       peek(at("as") ? 1 : 0).kind == TokenKind::string && !dialect_.postgres && !(dialect_.mysql && of_table);
@@ -206,8 +210,7 @@ Name Parser::alias(bool of_table) {
     return dialect_.postgres_like && !of_table ? any_name() : name();
   }
   if (takes_string) return name_of(take());
-  if (dialect_.postgres && !of_table && peek().kind == TokenKind::word && !at_name() &&
-      (peek(1).is_any(", from ;") || peek(1).kind == TokenKind::end) &&
+  if (dialect_.postgres && !of_table && peek().kind == TokenKind::word && !at_name() && at_last_word_of_item() &&
       !peek().is_any("array create except fetch for from grant group having intersect into limit offset on order "
                      "returning to union where window with"))
     return any_name();

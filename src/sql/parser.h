@@ -94,6 +94,7 @@ class Parser {
   Name name_or_string();
   std::vector<Name> names_in_parentheses();
   TableName table_name();
+  bool at_last_word_of_item() const;
   Name alias(bool of_table);
 
   // parse_expression.cpp

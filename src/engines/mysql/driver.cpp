@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <atomic>
@@ -55,7 +56,8 @@ class MysqlDriver final : public Driver {
   bool in_transaction() const override { return (handle_->server_status & SERVER_STATUS_IN_TRANS) != 0; }
   bool alive() const override {
     const bool is_due = options_.access == Access::agent && since(opened_) > kProofLife;
-    return !lost_ && !is_due && !has_hung_up(socket_.get());
+    pollfd closed{.fd = socket_.get(), .events = POLLRDHUP};
+    return !lost_ && !is_due && !(owes_reply_ ? poll(&closed, 1, 0) > 0 : has_hung_up(socket_.get()));
   }
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
@@ -63,7 +65,9 @@ class MysqlDriver final : public Driver {
     Result<> outcome = run_limited(statement, sink);
     if (lost_) return outcome;
     if (options_.access == Access::agent) {
-      lost_ = mysql_reset_connection(handle_.get()) != 0 || !apply_settings();
+      // The next statement will most likely want the same, which then costs no round trip.
+      options_.usual_timeout = statement.timeout.value_or(options_.usual_timeout);
+      reset();
     } else if (outcome) {
       note_warnings(statement);
       TRY(follow_changes(statement));
@@ -77,6 +81,10 @@ class MysqlDriver final : public Driver {
   std::vector<std::string> take_notices() override { return std::exchange(notices_, {}); }
 
   Result<> query(std::string_view sql, RowSink& sink) override {
+    if (std::exchange(owes_reply_, false) && mysql_read_query_result(handle_.get()) != 0) {
+      lost_ = true;
+      return last_error(handle_.get());
+    }
     Result<> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0 ? read_results(handle_.get(), sink)
                                                                                     : last_error(handle_.get());
     if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
@@ -97,7 +105,15 @@ class MysqlDriver final : public Driver {
   void absorb_interrupt() override { std::ignore = run(*this, "DO SLEEP(0)"); }
 
  private:
-  Result<> apply_settings() {
+  /// The reply to the settings is read before the next statement is sent, so that this one's result need not wait.
+  void reset() {
+    const std::string set = "SET " + join(usual_settings(), ", ");
+    lost_ = mysql_reset_connection(handle_.get()) != 0 || mysql_send_query(handle_.get(), set.data(), set.size()) != 0;
+    owes_reply_ = !lost_;
+  }
+
+  /// Also notes them as being in force.
+  std::vector<std::string> usual_settings() {
     database_ = address_.database;
     limit_ = options_.access == Access::inspect ? Milliseconds(0) : options_.usual_timeout;
     // A DBA's sql_select_limit must not cut our results silently.
@@ -105,13 +121,21 @@ class MysqlDriver final : public Driver {
                                       fmt::format("lock_wait_timeout = {}", kLockWaitSeconds)};
     if (has_limit_variable() && limit_.count() != 0)
       settings.push_back(fmt::format("max_execution_time = {}", limit_.count()));
+    if (options_.access == Access::agent || options_.access == Access::read_only_editor) {
+      const bool has_new_name = server_.version >= (server_.flavor == Flavor::mariadb ? 110100 : 50720);
+      settings.emplace_back(has_new_name ? "SESSION transaction_read_only = 1" : "SESSION tx_read_only = 1");
+    }
+    return settings;
+  }
+
+  Result<> apply_settings() {
+    const std::vector<std::string> settings = usual_settings();
     if (const Result<> all = run(*this, "SET " + join(settings, ", ")); !all) {
       TRY(unless_unsupported(all));
       // One that the server lacks must not cost the others.
       for (const std::string& setting : settings) TRY(unless_unsupported(run(*this, "SET " + setting)));
     }
-    if (options_.access != Access::agent && options_.access != Access::read_only_editor) return {};
-    return unless_unsupported(run(*this, "SET SESSION TRANSACTION READ ONLY"));
+    return {};
   }
 
   /// TiDB and Vitess lack some settings. The gate's deadline and refusals stand in for them, and AUTO is refused there.
@@ -182,6 +206,7 @@ class MysqlDriver final : public Driver {
   Milliseconds limit_{};
   Clock::time_point opened_ = Clock::now();
   std::atomic<bool> started_ = false;
+  bool owes_reply_ = false;
   bool lost_ = false;
 };
 

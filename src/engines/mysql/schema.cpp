@@ -133,6 +133,7 @@ class Reader {
   }
 
   Result<> read_view_definitions(const std::string& scope) {
+    if (std::ranges::count(builder_.contents().tables, catalog::TableKind::view, &catalog::Table::kind) == 0) return {};
     const std::string sql =
         fmt::format("SELECT {}, table_name, view_definition FROM information_schema.views WHERE {}", schema_, scope);
     return builder_.or_gap(builder_.read_details(sql, [](catalog::Table& view, Row row) { view.definition = row[2]; }),

@@ -8,26 +8,24 @@
 namespace querent::engines::sqlite {
 namespace {
 
-// Listing resolves every view, and gives no columns for one that is broken or needs a missing module. Asking for
-// the columns of such an object would fail the whole query.
-constexpr std::string_view kReadable = R"(
-  WITH t AS MATERIALIZED (SELECT name FROM pragma_table_list WHERE schema = 'main' AND ncol > 0) )";
-
 constexpr std::string_view kTables = R"(
   SELECT 'main', name, type = 'view', NULL, NULL, NULL, iif(type = 'view', sql, NULL) FROM sqlite_master
   WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\')";
 
+// Listing resolves every view, and gives no columns for one that is broken or needs a missing module. Asking for
+// the columns of such an object would fail the whole query.
 constexpr std::string_view kColumns = R"(
+  WITH t AS MATERIALIZED (SELECT name FROM pragma_table_list WHERE schema = 'main' AND ncol > 0)
   SELECT 'main', t.name, c.cid + 1, c.name, c.type, NOT c."notnull", c.dflt_value, c.hidden, c.pk
   FROM t, pragma_table_xinfo(t.name) c)";
 
 constexpr std::string_view kForeignKeys = R"(
   SELECT 'main', t.name, 'fk_' || k.id, k.seq + 1, k."from", 'main', k."table", k."to"
-  FROM t, pragma_foreign_key_list(t.name) k)";
+  FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table')";
 
 constexpr std::string_view kIndexes = R"(
   SELECT 'main', t.name, i.name, c.seqno + 1, c.name, i."unique" AND NOT i.partial, i.origin = 'pk', 'btree'
-  FROM t, pragma_index_list(t.name) i, pragma_index_info(i.name) c)";
+  FROM sqlite_master t, pragma_index_list(t.name) i, pragma_index_info(i.name) c WHERE t.type = 'table')";
 
 constexpr std::string_view kFunctions = R"(
   SELECT '', name, nullif(narg, -1), type <> 's', 1, name IN ('load_extension', 'fts3_tokenizer')
@@ -79,10 +77,9 @@ Result<catalog::Contents> read_schema(Driver& driver, const system::Address& /*a
   TRY(builder.read_functions(kFunctions));
   if (request.names_only) return builder.finish();
 
-  const auto readable = [](std::string_view sql) { return std::string(kReadable).append(sql); };
-  TRY(builder.read_details(readable(kColumns), add_column));
-  TRY(builder.read_foreign_keys(readable(kForeignKeys)));
-  TRY(builder.read_indexes(readable(kIndexes)));
+  TRY(builder.read_details(kColumns, add_column));
+  TRY(builder.read_foreign_keys(kForeignKeys));
+  TRY(builder.read_indexes(kIndexes));
   // That table exists only after an ANALYZE.
   std::ignore = builder.read_details("SELECT 'main', tbl, max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY tbl",
                                      [](catalog::Table& table, Row row) { table.rows_estimate = row.integer(2); });

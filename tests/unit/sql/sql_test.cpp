@@ -112,6 +112,7 @@ TEST(Rewrite, PutsTheLimitWhereTheGrammarWantsIt) {
   EXPECT_EQ(with_limit("(SELECT a FROM t ORDER BY a)", kMysql, 5), "(SELECT a FROM t ORDER BY a LIMIT 5)");
   EXPECT_EQ(with_limit("(SELECT 1 LIMIT 1) UNION (SELECT 2)", kMysql, 5),
             "(SELECT 1 LIMIT 1) UNION (SELECT 2) LIMIT 5");
+  EXPECT_TRUE(classify(*with_limit("SELECT 1 or", kPostgres, 5), kPostgres).has_own_limit);
   for (const char* text : {"SELECT 1 /*!50000 LIMIT 3 */", "(SELECT 1 LIMIT 7)", "SHOW TABLES", "DELETE FROM t",
                            "SELECT a INTO @a FROM t", "SELECT a FROM t INTO OUTFILE 'x'", "SELECT ("}) {
     EXPECT_EQ(with_limit(text, kMysql, 5), std::nullopt) << text;
