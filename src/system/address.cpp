@@ -148,7 +148,8 @@ Result<Address> Address::parse(std::string_view url) {
   TRY(parse_options(url, address));
   if (address.host.starts_with('/')) TRY(address.set_option("socket", std::exchange(address.host, "")));
   const auto is_stray = [](char c) { return !urls::unreserved_chars(c) && c != ':' && c != '%'; };
-  if (std::ranges::any_of(address.host, is_stray)) return fail(Errc::usage, "the URL's host is not a name or an address");
+  if (std::ranges::any_of(address.host, is_stray))
+    return fail(Errc::usage, "the URL's host is not a name or an address");
   return address;
 }
 
