@@ -15,7 +15,8 @@ using sql::SourceKind;
 constexpr size_t kMostMysqlTables = 61;
 
 sql::Span span_of(const sql::TableName& table) {
-  const size_t start = (table.schema.empty() ? table.name : table.schema).span.offset;
+  // SHOW names the database after the table.
+  const size_t start = std::min((table.schema.empty() ? table.name : table.schema).span.offset, table.name.span.offset);
   return {start, table.name.span.end() - start};
 }
 

@@ -56,6 +56,8 @@ TEST(Check, ReportsEveryFindingAtItsPlace) {
   EXPECT_THAT(checked("SELECT 'é', titel,\r\n  nope() FROM book").findings,
               ElementsAre(AllOf(Field(&Finding::name, "titel"), Field(&Finding::line, 1), Field(&Finding::column, 13)),
                           AllOf(Field(&Finding::name, "nope"), Field(&Finding::line, 2), Field(&Finding::column, 3))));
+  EXPECT_THAT(checked("SHOW INDEX FROM book FROM nowhere").findings,
+              ElementsAre(AllOf(Field(&Finding::offset, 16), Field(&Finding::length, 4))));
   EXPECT_EQ(checked("SELECT a, b, COUNT(*) FROM nope WHERE c = 1").findings.size(), 1);
 }
 
