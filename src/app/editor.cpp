@@ -33,6 +33,10 @@ class RowCounter final : public RowSink {
   RowSink& sink_;
 };
 
+Server server_of(const RunOutcome& outcome, const Database& database) {
+  return outcome.server.value_or(Server{.engine = database.engine()});
+}
+
 /// Gives the session a living connection, back in the database that it was in.
 Result<> connect(const Caller& caller, const DatabasePtr& database, Session& session) {
   if (session.database != database) {
@@ -74,7 +78,7 @@ RunOutcome Editor::run(const Caller& caller, const DatabasePtr& database, const 
   const bool reached_database =
       outcome.statements_run > 0 || (outcome.failed_line && outcome.error->code != Errc::confirmation_required);
   if (reached_database && !request.plan_only) {
-    const Server server = outcome.server.value_or(Server{.engine = database->engine()});
+    const Server server = server_of(outcome, *database);
     const auto chosen = request.cursor ? sql::statement_at(request.sql, *request.cursor, server) : std::nullopt;
     remember(caller, *database, chosen ? chosen->text : request.sql, counter.rows, outcome);
   }
@@ -134,8 +138,7 @@ void Editor::remember(const Caller& caller, const Database& database, std::strin
   const Result<> saved = home_.store->add_history(
       {.actor = caller.actor,
        .connection = database.name(),
-       .sql = sql::without_passwords(shorten(sql, kLongestRemembered),
-                                     outcome.server.value_or(Server{.engine = database.engine()})),
+       .sql = sql::without_passwords(shorten(sql, kLongestRemembered), server_of(outcome, database)),
        .outcome = outcome.error ? name(outcome.error->code) : "ok",
        .message = outcome.error ? outcome.error->message : std::string_view(),
        .rows = static_cast<int64_t>(rows),

@@ -34,7 +34,6 @@ Result<std::optional<RowSet>> ReadingBuilder::attempt(std::string_view sql, Figu
     unmeasured(figures, report.error().message);
     return std::nullopt;
   }
-  normalise(*report);
   return std::move(*report);
 }
 
@@ -63,7 +62,6 @@ Result<bool> ReadingBuilder::join(std::string_view sql, Figures figures) {
     row.resize(own.columns.size() + figures.size());
   }
   for (const std::string_view figure : figures) own.columns.push_back({.name = std::string(figure)});
-  normalise(own);
   return true;
 }
 
@@ -98,6 +96,7 @@ Result<Reading> ReadingBuilder::take(Driver& driver, ReadingKind kind,
                                      const std::array<Reader, kReadings.size()>& readers) {
   ReadingBuilder builder(driver, kind);
   TRY(readers.at(static_cast<size_t>(kind))(driver, builder));
+  if (builder.reading_.rows) normalise(*builder.reading_.rows);
   return std::move(builder.reading_);
 }
 
