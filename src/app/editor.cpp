@@ -45,14 +45,11 @@ Result<> connect(const Caller& caller, const DatabasePtr& database, Session& ses
     session.database = database;
   }
   if (session.link && !session.link->alive()) session.lose_link("the connection was lost and has been opened anew");
-  // What was meant for the transaction must not run outside it.
-  if (!session.untold_rollback.empty()) {
-    return fail(Errc::rejected, "the open transaction was rolled back, because {}. Nothing was run",
-                std::exchange(session.untold_rollback, ""));
-  }
-  if (!session.untold_unlock.empty()) {
-    return fail(Errc::rejected, "the table locks were released, because {}. Nothing was run",
-                std::exchange(session.untold_unlock, ""));
+  // What was meant for the transaction or the locks must not run without them.
+  if (const auto loss = std::exchange(session.untold_loss, std::nullopt)) {
+    return fail(Errc::rejected, "{}, because {}. Nothing was run",
+                loss->was_transaction ? "the open transaction was rolled back" : "the table locks were released",
+                loss->cause);
   }
   if (session.link) return {};
   gate::Link link = TRY(database->gate().open(caller));

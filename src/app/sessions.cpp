@@ -16,15 +16,14 @@ bool tend_one(Session& session, const std::string& actor, Milliseconds patience)
     session.lose_link(fmt::format("the connection was idle for {:g} s", in_seconds(patience)));
   }
   if (session.link && session.link->in_transaction() && idle >= patience) {
-    session.untold_rollback = fmt::format("it was idle for {:g} s", in_seconds(patience));
-    if (!session.database->gate().roll_back({.actor = actor}, *session.link))
-      session.lose_link(session.untold_rollback);
+    const std::string cause = fmt::format("it was idle for {:g} s", in_seconds(patience));
+    session.untold_loss = {true, cause};
+    if (!session.database->gate().roll_back({.actor = actor}, *session.link)) session.lose_link(cause);
   }
   if (session.link && idle > (session.link->has_state() ? kKeepState : kKeepPlain)) {
     session.lose_link("the idle connection was closed");
   }
-  const bool has_news =
-      !session.untold_rollback.empty() || !session.untold_unlock.empty() || !session.untold_notices.empty();
+  const bool has_news = session.untold_loss || !session.untold_notices.empty();
   return session.link || idle < (has_news ? kKeepNotices : kKeepPlain);
 }
 
@@ -32,8 +31,8 @@ bool tend_one(Session& session, const std::string& actor, Milliseconds patience)
 
 void Session::lose_link(std::string_view cause) {
   if (!link) return;
-  if (link->in_transaction()) untold_rollback = cause;
-  if (link->holds_table_locks() && untold_rollback.empty()) untold_unlock = cause;
+  if (link->in_transaction() || (link->holds_table_locks() && !untold_loss))
+    untold_loss = {link->in_transaction(), std::string(cause)};
   if (link->has_state()) {
     untold_notices.push_back(fmt::format("{}; its variables, settings and temporary tables are gone", cause));
   }
@@ -61,7 +60,7 @@ json::object Sessions::state(const std::string& actor, const std::string& connec
   if (!busy) return state;
   state["inTransaction"] = session.link && session.link->in_transaction();
   if (!session.current_database.empty()) state["database"] = session.current_database;
-  if (!session.untold_rollback.empty()) state["rolledBack"] = session.untold_rollback;
+  if (session.untold_loss && session.untold_loss->was_transaction) state["rolledBack"] = session.untold_loss->cause;
   return state;
 }
 

@@ -19,10 +19,14 @@ struct Session {
   /// What USE last chose, for a new connection to take up.
   std::string current_database;
   Clock::time_point last_used = Clock::now();
-  /// Why a transaction was rolled back behind its owner's back. Nothing more runs until they have been told.
-  std::string untold_rollback;
-  /// The same for table locks, which the next statement may count on.
-  std::string untold_unlock;
+  /// What was ended behind its owner's back, though the next statement may count on it.
+  struct Loss {
+    /// Otherwise it was table locks.
+    bool was_transaction = false;
+    std::string cause;
+  };
+  /// Nothing more runs until they have been told.
+  std::optional<Loss> untold_loss;
   std::vector<std::string> untold_notices;
 
   /// Lets go of the connection, and notes for the owner what went with it.
