@@ -101,8 +101,7 @@ def measure(lab: Lab) -> Iterator[Figure]:
         us.query("run_read_query", "SELECT 1")()
         them.query("execute_sql", "SELECT 1")()
         time.sleep(1)
-        yield Figure("MCP: idle memory", megabytes(us.pid), "DBHub", megabytes(them.pid), unit="MB")
-        yield Figure("MCP: idle memory, outright", megabytes(us.pid), target=25, unit="MB")
+        yield Figure("MCP: idle memory", megabytes(us.pid), "DBHub", megabytes(them.pid), 25, "MB", outright=True)
         with querent.serve("--db", reader) as api, socket.create_connection(("127.0.0.1", api.base_url.port)) as http:
             for work, (sql, rows, target) in QUERIES.items():
                 by_mcp, by_http = us.query("run_read_query", sql), poster(http, sql)

@@ -26,7 +26,8 @@ Command = Sequence[object]
 
 @dataclass
 class Figure:
-    """`target` is the most that ours may be: as a multiple of the peer's figure, or outright where there is no peer."""
+    """`target` is the most that ours may be: as a multiple of the peer's figure, or outright where there is no peer.
+    With `outright`, the peer is only for comparison."""
 
     work: str
     ours: float
@@ -34,12 +35,18 @@ class Figure:
     theirs: float = 0
     target: float = 0
     unit: str = "ms"
+    outright: bool = False
 
     def row(self) -> str:
-        judged = self.ours / self.theirs if self.peer else self.ours
+        by_ratio = bool(self.peer) and not self.outright
+        judged = self.ours / self.theirs if by_ratio else self.ours
         cells = [self.work, f"{rounded(self.ours)} {self.unit}"]
-        cells += [f"{self.peer} {rounded(self.theirs)} {self.unit}", f"{judged:.3g}"] if self.peer else ["", ""]
-        target = f"{self.target:g}" + ("" if self.peer else f" {self.unit}") + (", missed" * (judged > self.target))
+        cells += (
+            [f"{self.peer} {rounded(self.theirs)} {self.unit}", f"{self.ours / self.theirs:.3g}"]
+            if self.peer
+            else ["", ""]
+        )
+        target = f"{self.target:g}" + ("" if by_ratio else f" {self.unit}") + (", missed" * (judged > self.target))
         return "| " + " | ".join([*cells, target if self.target else ""]) + " |"
 
 

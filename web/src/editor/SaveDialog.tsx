@@ -2,9 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { answerOf, api } from "../api/client";
 import { cache, refresh, savedQuery } from "../api/queries";
 import { changeTab, releaseTabs, type Tab } from "../state/tabs";
-import { Button, Field, Form } from "../ui/controls";
-import { agrees, Dialog } from "../ui/Dialog";
-import { Problem } from "../ui/states";
+import { Field, Form } from "../ui/controls";
+import { agrees, Dialog, FormFooter } from "../ui/Dialog";
 import { toast } from "../ui/Toasts";
 
 export function SaveDialog({ tab, onClose }: { tab: Tab; onClose: () => void }) {
@@ -37,13 +36,7 @@ export function SaveDialog({ tab, onClose }: { tab: Tab; onClose: () => void }) 
     <Dialog title="Save the query" onClose={onClose}>
       <Form className="stack" onSubmit={(field) => save.mutate(field("name").trim())}>
         <Field label="Name" name="name" required pattern=".*[^\s.].*" defaultValue={tab.savedAs} />
-        <Problem error={save.error} />
-        <footer>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button kind="primary" type="submit" disabled={save.isPending}>
-            Save
-          </Button>
-        </footer>
+        <FormFooter action="Save" mutation={save} onCancel={onClose} />
       </Form>
     </Dialog>
   );

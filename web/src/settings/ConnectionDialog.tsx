@@ -2,10 +2,8 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answerOf, api } from "../api/client";
 import { enginesQuery, refresh } from "../api/queries";
-import { Button, Field, Form } from "../ui/controls";
-import { Dialog } from "../ui/Dialog";
-
-import { Problem } from "../ui/states";
+import { Field, Form } from "../ui/controls";
+import { Dialog, FormFooter } from "../ui/Dialog";
 
 export function ConnectionDialog({ onClose }: { onClose: () => void }) {
   const { data: engines = [] } = useQuery(enginesQuery);
@@ -69,13 +67,7 @@ export function ConnectionDialog({ onClose }: { onClose: () => void }) {
             <option value="allow">Run them without asking</option>
           </select>
         </label>
-        <Problem error={add.error} />
-        <footer>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button kind="primary" type="submit" disabled={add.isPending}>
-            Add
-          </Button>
-        </footer>
+        <FormFooter action="Add" mutation={add} onCancel={onClose} />
       </Form>
     </Dialog>
   );

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { create } from "zustand";
 import { Button, IconButton } from "./controls";
+import { Problem } from "./states";
 
 export function Dialog({
   title,
@@ -35,6 +36,29 @@ export function Dialog({
       </header>
       {children}
     </dialog>
+  );
+}
+
+/** The end of a dialog's form: what went wrong, Cancel, and the button that submits it. */
+export function FormFooter({
+  action,
+  mutation,
+  onCancel,
+}: {
+  action: string;
+  mutation: { error: Error | null; isPending: boolean };
+  onCancel: () => void;
+}) {
+  return (
+    <>
+      <Problem error={mutation.error} />
+      <footer>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button kind="primary" type="submit" disabled={mutation.isPending}>
+          {action}
+        </Button>
+      </footer>
+    </>
   );
 }
 
