@@ -146,6 +146,27 @@ def test_what_is_hidden_is_in_no_result(querent, mariadb, model):
     assert [word for word in ["payroll", "salary", "tax_code", "TX-SECRET"] if word in str(said)] == []
 
 
+def test_a_slip_under_hiding_invites_a_repair_and_reads_the_same_as_a_hidden_name(querent, make_database):
+    querent.configure("")
+    (querent.home / "knowledge.toml").write_text('hide = ["payroll", "customers.tax_code"]')
+    with connect(querent, "--db", make_database("sqlite", SHOP).url) as mcp:
+
+        def answer(text, name):
+            return mcp.error("run_read_query", sql=text.format(name)).replace(name, "NAME")
+
+        assert answer("SELECT {} FROM customers", "citty").startswith("rejected")
+        assert "perhaps city" in answer("SELECT {} FROM customers", "citty")
+        for text, hidden, absent in [
+            ("SELECT {} FROM customers", "tax_code", "tax_codx"),
+            ("SELECT 1 FROM customers c WHERE c.{} = 1", "tax_code", "tax_codx"),
+            ("SELECT 1 FROM {}", "payroll", "payrolx"),
+            ("SELECT salary FROM {}", "payroll", "payrolx"),
+            ("DELETE FROM {}", "payroll", "payrolx"),
+        ]:
+            assert answer(text, hidden) == answer(text, absent)
+        assert mcp.error("run_read_query", sql="SELECT * FROM customers").startswith("refused")
+
+
 def test_saved_connections_are_chosen_by_name(querent, make_database, mariadb):
     with connect(querent) as mcp:
         assert "no connection" in mcp.error("check_sql", sql="SELECT 1")

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "check/check.h"
 #include "check/reach.h"
+#include "sql/classify.h"
 #include "sql/lexer.h"
 #include "sql/parse.h"
 
@@ -68,10 +70,20 @@ bool is_unhidden(std::string_view text, const catalog::Catalog& full, const grou
   return reach && std::ranges::all_of(*reach, is_open) && uses_only_plain_means(text, full);
 }
 
+std::string describe_slip(const check::Finding& finding) {
+  if (finding.suggestions.empty()) return finding.message;
+  return fmt::format("{} (perhaps {})", finding.message, join(finding.suggestions, " or "));
+}
+
 }  // namespace
 
-Result<> require_unhidden(std::string_view query, const catalog::Catalog& full, const grounding::Hiding& hiding) {
+Result<> require_unhidden(std::string_view query, const catalog::Catalog& full, const catalog::Catalog& visible,
+                          const grounding::Hiding& hiding) {
   if (!hiding.active() || is_unhidden(query, full, hiding)) return {};
+  const check::Report report = check::check_statement(query, visible);
+  // What is no query at all stays a matter of policy.
+  if (!report.findings.empty() && sql::classify(query, full.server()).verb == "SELECT")
+    return fail(Errc::rejected, "{}", describe_slip(report.findings.front()));
   return fail(Errc::refused,
               "parts of this database are hidden, and it is not certain that the query reads none of them. A query may "
               "use the tables that were shown, their columns by name instead of *, and common functions");

@@ -128,7 +128,8 @@ json::object Toolbox::describe_tables(const std::vector<std::string>& names) con
 
 Result<json::object> Toolbox::query(std::string_view sql, bool plan_only) {
   TRY(require_database(subject_));
-  if (const auto open = assistant::require_unhidden(sql, grounded_->full(), ground().hiding()); !open) {
+  if (const auto open = assistant::require_unhidden(sql, grounded_->full(), ground().catalog(), ground().hiding());
+      !open) {
     // Handed to the gate as not understood, so that the refusal is audited like any other.
     std::ignore =
         subject_.database->gate().read_query(caller_, sql, {.reason = "it may read something hidden"}, budget_);
