@@ -1,5 +1,8 @@
 #include "sql/rewrite.h"
 
+#include <utility>
+#include <vector>
+
 #include "sql/classify.h"
 #include "sql/lexer.h"
 #include "sql/parse.h"
@@ -29,7 +32,8 @@ bool is_literal(const Token& token) {
 }
 
 bool names_secret(std::string_view word) {
-  const std::string name = lower(word);
+  std::string name = lower(word);
+  std::erase_if(name, [](char c) { return c == '`' || c == '"' || c == '[' || c == ']'; });
   return name.find("password") != std::string::npos || name.find("passwd") != std::string::npos ||
          name.find("secret") != std::string::npos || name.ends_with("token") ||
          among(name, "pwd key_id encryption_key account_key api_key connection_string rekey hexkey");
@@ -52,6 +56,56 @@ bool holds_credentials(std::string_view literal) {
   return scheme != std::string::npos && at != std::string::npos && text.find(':', scheme + 3) < at;
 }
 
+/// Follows an INSERT that lists its columns, to tell where its values go into one that is named like a secret.
+class InsertedSecrets {
+ public:
+  bool is_in_one() const { return part_ >= Part::values && position_ < columns_.size() && columns_[position_]; }
+
+  void follow(const Token& previous, const Token& token) {
+    if (part_ == Part::outside) {
+      if (!previous.is("insert") && (!previous.is("replace") || token.is("("))) return;
+      part_ = Part::head;
+    }
+    if (token.kind == TokenKind::symbol) return follow_symbol(token.text);
+    if (token.kind != TokenKind::word && token.kind != TokenKind::quoted_name) return;
+    if (part_ == Part::head && token.is_any(depth_ == 0 ? "values value select" : "select")) {
+      part_ = token.is("select") ? Part::select : Part::values;
+      if (depth_ > 0) columns_ = std::move(earlier_);
+      list_depth_ = depth_ + (part_ == Part::values ? 1 : 0);
+    } else if (part_ == Part::head && depth_ == 1 && !columns_.empty()) {
+      columns_.back() = names_secret(token.text);
+    } else if (part_ == Part::select && depth_ == list_depth_ && token.is_any("select from where")) {
+      position_ = token.is("select") ? 0 : columns_.size();
+    } else if (part_ != Part::head && depth_ == 0 && token.is_any("on returning")) {
+      columns_.clear();
+    }
+  }
+
+ private:
+  enum class Part { outside, head, values, select };
+
+  void follow_symbol(std::string_view symbol) {
+    if (symbol == "(" || symbol == "[") {
+      if (++depth_ == 1 && part_ == Part::head) earlier_ = std::exchange(columns_, {false});
+      if (depth_ == 1 && part_ == Part::values) position_ = 0;
+    } else if (symbol == ")" || symbol == "]") {
+      if (--depth_ < 0) *this = {};
+    } else if (symbol == "," && part_ == Part::head) {
+      if (depth_ == 1) columns_.push_back(false);
+    } else if (symbol == "," && depth_ == list_depth_) {
+      ++position_;
+    }
+  }
+
+  Part part_ = Part::outside;
+  /// For each name in the last parentheses, and in those before them, whether it is a secret's.
+  std::vector<bool> columns_;
+  std::vector<bool> earlier_;
+  size_t position_ = 0;
+  int depth_ = 0;
+  int list_depth_ = 0;
+};
+
 /// Follows the tokens of any text and says which of them are secrets.
 class Secrets {
  public:
@@ -65,7 +119,7 @@ class Secrets {
     const bool secret =
         is_value && ((in_statement_ && !is_account) || armed_ || call_depth_ > 0 || holds_credentials(token.text));
     in_password_ = is_in_place_of_password(token);
-    const bool result = secret || in_password_;
+    const bool result = secret || in_password_ || (inserted_.is_in_one() && is_literal(token));
     follow(token);
     return result;
   }
@@ -94,12 +148,14 @@ class Secrets {
     } else if (token.kind != TokenKind::string) {
       armed_ &= token.is_any("= := =>");
     }
+    inserted_.follow(previous_, token);
     previous_ = token;
     if (token.is(";")) *this = Secrets(engine_);
   }
 
   Engine engine_;
   Token previous_;
+  InsertedSecrets inserted_;
   bool about_account_ = false;
   bool in_password_ = false;
   /// The last word named a secret, so its value comes next.
@@ -158,6 +214,22 @@ std::string without_passwords(std::string_view text, const Server& server) {
     copied = token.end();
   }
   return result.append(text.substr(copied));
+}
+
+bool has_keyword(std::string_view text, const Server& server, std::string_view keywords) {
+  Lexer lexer(text, Dialect(server));
+  for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next()) {
+    if (token.kind == TokenKind::word && token.is_any(keywords)) return true;
+  }
+  return false;
+}
+
+bool has_call(std::string_view text, const Server& server, std::string_view function) {
+  Lexer lexer(text, Dialect(server));
+  for (Token before, token = lexer.next(); token.kind != TokenKind::end; before = token, token = lexer.next()) {
+    if (token.is("(") && before.is(function)) return true;
+  }
+  return false;
 }
 
 std::string without_literals(std::string_view text, const Server& server) {

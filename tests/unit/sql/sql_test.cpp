@@ -159,6 +159,27 @@ TEST(Rewrite, BlanksPasswords) {
   EXPECT_EQ(without_passwords(random, kMysql), random);
 }
 
+TEST(Rewrite, BlanksWhatIsInsertedIntoASecretColumnAndNothingElse) {
+  for (const std::string text : {
+           "INSERT INTO u (name, password, n) VALUES ('a', $, 1), (CONCAT('b', 'c'), LOWER($), 2)",
+           "REPLACE u PARTITION (p) (`api_key`, n) VALUE ($, 1)",
+           "INSERT INTO u (n, pwd) VALUES ROW(1, $) ON DUPLICATE KEY UPDATE n = 2",
+           "INSERT INTO u (n, pwd, m) SELECT 1, $, 2 FROM t WHERE a IN (3, 4) UNION SELECT 5, $, 6",
+           "INSERT INTO u (n, pwd) (SELECT 1, $ FROM t, v WHERE a = 2)",
+           "INSERT INTO u (pwd) VALUES ($); INSERT INTO v (name) VALUES ('a'); SELECT REPLACE(pwd, 'a', 'b'), 'c'",
+           "UPDATE u SET `access_token` = $",
+       }) {
+    const auto with = [&](std::string_view value) {
+      std::string filled;
+      for (const char c : text) filled += c == '$' ? value : std::string_view(&c, 1);
+      return filled;
+    };
+    EXPECT_EQ(without_passwords(with("'hunter2'"), kMysql), with("'***'"));
+  }
+  EXPECT_EQ(without_passwords("INSERT INTO u (a, \"Password\") VALUES (ARRAY[1, 2], 1234)", kPostgres),
+            "INSERT INTO u (a, \"Password\") VALUES (ARRAY[1, 2], '***')");
+}
+
 TEST(Rewrite, RemovesLiterals) {
   EXPECT_EQ(without_literals("SELECT t1.a /* ann */ FROM t1 WHERE a IN (1.5,X'41') AND b = 'cut of", kMysql),
             "SELECT t1.a FROM t1 WHERE a IN (?,?) AND b = ?");
