@@ -56,7 +56,7 @@ def test_the_server_stops_early_and_only_for_plain_reads(querent, mysql):
         INSERT INTO copy SELECT id FROM t"""
     got, sent = mysql.logged(lambda: results(querent, database, script, "--yes"))
     assert [len(result["rows"]) for result in got] == [500, 2, 2, 4, 0] and got[-1]["affectedRows"] == 600
-    assert sum("LIMIT 501" in statement for statement in sent) == 1
+    assert len({statement for statement in sent if "LIMIT 501" in statement}) == 1
 
 
 def test_the_limit_never_shortens_a_write(querent, postgres):
@@ -292,3 +292,51 @@ def test_a_script_may_have_a_bom_and_any_line_end(querent, make_database, tmp_pa
     assert querent.json("run", "--db", make_database("sqlite", NUMBERED).url, "-f", script)["results"][0]["rows"] == [
         [7]
     ]
+
+
+FLOATS = """CREATE TABLE f (id INT, x FLOAT); INSERT INTO f VALUES (1, 123456.789), (2, 16777216);
+    CREATE PROCEDURE all_of_f() SELECT x FROM f"""
+
+
+def test_a_float_has_all_its_digits_or_says_that_it_has_not(querent, mysql):
+    database = mysql.database(FLOATS)
+    assert rows(querent, database, "SELECT x FROM f") == [[123456.79], [16777216]]
+    assert rows(querent, database, "WITH w AS (SELECT * FROM f) SELECT (SELECT MAX(x) FROM w)") == [[16777216]]
+    assert rows(querent, database, "SELECT CAST(123456.789 AS FLOAT)") == [[123456.79]]
+    assert rows(querent, database, "SELECT x FROM f ORDER BY id LIMIT 1 FOR UPDATE") == [[123456.79]]
+    assert "six digits" in querent.json("run", "--db", database.url, "--yes", "CALL all_of_f()")["notices"][0]
+
+
+@pytest.mark.parametrize("column", ["id", "x"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "UPDATE f SET id = id + 1; SELECT ROW_COUNT(), {} FROM f",
+        "SELECT * FROM f; SELECT FOUND_ROWS(), {} FROM f",
+        "SELECT {} FROM f; SELECT FOUND_ROWS()",
+        "SELECT {} FROM f; SELECT ROW_COUNT()",
+        "SELECT 1 / 0; SELECT @@warning_count, {} FROM f",
+        "SELECT 1 / 0, {} FROM f; SHOW WARNINGS",
+        "SET @a = 'text'; SELECT @a, {} FROM f",
+        "SELECT @n := 7, {} FROM f; SELECT @n",
+        "SELECT {} INTO @v FROM f LIMIT 1; SELECT @v > 0",
+    ],
+)
+def test_looking_for_floats_changes_no_statements_meaning(querent, mysql, script, column):
+    database = mysql.database(FLOATS)
+    ours = rows(querent, database, script.format(column), "--yes")
+    assert [row[0] for row in ours] == [row[0] for row in database.sql(script.format(column))]
+
+
+def test_found_rows_counts_past_the_automatic_limit(querent, mysql):
+    database = mysql.database(NUMBERED)
+    for query, count in [
+        ("SELECT * FROM t", 600),
+        ("SELECT a.id FROM t a, t b", 360000),
+        ("SELECT * FROM t LIMIT 7", 7),
+        ("SELECT SQL_CALC_FOUND_ROWS a.id FROM t a, t b", 360000),
+        ("SELECT SQL_CALC_FOUND_ROWS a.id FROM t a, t b LIMIT 200000", 360000),
+        ("SELECT SQL_CALC_FOUND_ROWS id FROM t UNION SELECT id + 1 FROM t", 601),
+    ]:
+        assert rows(querent, database, f"{query}; SELECT FOUND_ROWS()") == [[count]], query
+    assert len(results(querent, database, "SELECT * FROM t; SELECT FOUND_ROWS()")[0]["rows"]) == 500

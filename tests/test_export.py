@@ -205,3 +205,23 @@ def test_a_pipe_or_a_link_is_written_through(querent, make_database, tmp_path):
     loop.symlink_to("loop")
     done = querent.run("export", "--db", database.url, "SELECT 1", "-o", loop, status=None)
     assert done.returncode and "symbolic links" in done.stderr and loop.is_symlink()
+
+
+@pytest.mark.parametrize("more", ["", ", f"])
+def test_inserts_replay_what_utf8_and_plain_numbers_would_alter(querent, mysql, tmp_path, more):
+    database = mysql.database("""
+        SET sql_mode = '';
+        CREATE TABLE source (d DOUBLE, f FLOAT, e ENUM('a'), day DATE, west TEXT CHARSET latin1, u TEXT, b BLOB,
+          j JSON, jp VARCHAR(9) CHARSET cp932, sj CHAR(9) CHARSET sjis, cz TEXT CHARSET cp1250, wide TEXT CHARSET ucs2);
+        CREATE TABLE copy LIKE source;
+        INSERT INTO source VALUES
+          (-0e0, -0e0, 'none', '2020-01-02', 'é', 'é😀', X'FF', '["é"]', X'ED408790', X'5C8740', X'81', X'4E2D'),
+          (1, 1, 'a', NULL, NULL, '', '', NULL, 'plain', 'it''s', '', X'D800')""")
+    texts = ["west", "u", "b", "j", "jp", "sj", "cz", "wide"]
+    sql = f"SELECT d, e, day, {', '.join(texts)}{more} FROM source"
+    export(querent, database, sql, "--table", "copy", "-o", tmp_path / "rows.sql")
+    querent.run("run", "--db", database.url, "--yes", "-f", tmp_path / "rows.sql")
+    stored = f"SELECT ATAN2(d, -1), e + 0, day, {', '.join(f'HEX({name})' for name in texts)}"
+    stored += ", ATAN2(f, -1)" * bool(more)
+    assert database.sql(f"{stored} FROM copy") == database.sql(f"{stored} FROM source")
+    assert "('é', 'é😀')" in export(querent, database, "SELECT west, u FROM source", "--format", "sql")

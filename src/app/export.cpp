@@ -19,9 +19,9 @@ const catalog::Table* find(const catalog::Catalog& catalog, const std::string& t
 
 }  // namespace
 
-Result<formats::InsertTarget> insert_target(const Caller& caller, Database& database, std::string_view sql,
+Result<formats::InsertTarget> insert_target(const Caller& caller, SchemaCache& schemas, std::string_view sql,
                                             const std::string& table) {
-  const CatalogPtr catalog = TRY(database.schema().warm(caller));
+  const CatalogPtr catalog = TRY(schemas.warm(caller));
   const std::vector<std::string> read = check::check_statement(sql, *catalog).tables;
   const catalog::Table* source = read.size() == 1 ? find(*catalog, read.front()) : nullptr;
   const catalog::Table* named = table.empty() ? nullptr : find(*catalog, table);

@@ -6,7 +6,7 @@
 namespace querent::app {
 
 /// Where the INSERT statements for `sql` go: into `table`, or else into the one table that the query reads.
-Result<formats::InsertTarget> insert_target(const Caller& caller, Database& database, std::string_view sql,
+Result<formats::InsertTarget> insert_target(const Caller& caller, SchemaCache& schemas, std::string_view sql,
                                             const std::string& table);
 
 }  // namespace querent::app

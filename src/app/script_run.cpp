@@ -43,7 +43,7 @@ class ScriptRun {
     if (!is_single) TRY(permit_all());
     for (; statement; statement = is_single ? std::nullopt : splitter.next(link_.server())) {
       outcome_.failed_line = statement->line;
-      const Result<> result = run_one(statement->text, row_limit, is_single && request_.session_id.empty(), sink);
+      const Result<> result = run_one(statement->text, is_single ? nullptr : &splitter, row_limit, sink);
       pass_on_notices(is_single ? "" : fmt::format("line {}: ", statement->line));
       TRY(result);
       ++outcome_.statements_run;
@@ -75,8 +75,25 @@ class ScriptRun {
     }
   }
 
-  Result<> run_one(std::string_view text, uint64_t row_limit, bool is_last, RowSink& sink) {
+  bool is_mysql() const { return database_.engine() == Engine::mysql; }
+
+  bool asks_for_count(std::string_view text) const {
+    return is_mysql() && sql::has_call(text, link_.server(), "found_rows");
+  }
+
+  bool is_counted_next(const sql::Splitter* rest) const {
+    const auto next = rest != nullptr && is_mysql() ? sql::Splitter(*rest).next(link_.server()) : std::nullopt;
+    return next && asks_for_count(next->text);
+  }
+
+  /// `rest` gives the statements after it, and is null where it is the only one.
+  Result<> run_one(std::string_view text, const sql::Splitter* rest, uint64_t row_limit, RowSink& sink) {
     sql::Classification kind = judge(text);
+    if (link_.is_count_short() && !kind.changes_schema && asks_for_count(text)) {
+      return fail(Errc::rejected,
+                  "the last query's result was cut, so FOUND_ROWS() would not count all its rows. Run the two "
+                  "statements together, or use COUNT(*)");
+    }
     std::optional<std::string> rewritten = TRY(sorted_or_explained(text, kind));
     if (rewritten) {
       text = *rewritten;
@@ -84,8 +101,11 @@ class ScriptRun {
     }
     const bool is_read = kind.effect <= sql::Effect::locking_read;
     const uint64_t rows = request_.unlimited || kind.has_own_limit ? kRowCap : std::min(row_limit, kRowCap);
+    // With SQL_CALC_FOUND_ROWS the server counts past a limit. Otherwise FOUND_ROWS() is the number that it sent.
+    const bool counts_itself = is_read && is_mysql() && sql::has_keyword(text, link_.server(), "sql_calc_found_rows");
+    const bool must_send_all = is_read && !counts_itself && is_counted_next(rest);
     // One row more than is shown tells a cut result from one that just fits.
-    const auto limited = kind.effect == sql::Effect::read && !request_.is_export
+    const auto limited = kind.effect == sql::Effect::read && !request_.is_export && !must_send_all
                              ? sql::with_limit(text, link_.server(), rows + 1)
                              : std::nullopt;
     std::optional<Milliseconds> timeout = request_.timeout;
@@ -102,7 +122,9 @@ class ScriptRun {
                                                   .timeout = timeout,
                                                   .abandoned = has_written_ ? std::stop_token() : request_.abandoned,
                                                   .outlives_reader = has_written_ && reader_may_leave,
-                                                  .is_last = is_last},
+                                                  .is_last = rest == nullptr && request_.session_id.empty(),
+                                                  .is_for_replay = request_.is_for_replay,
+                                                  .is_counted = counts_itself || must_send_all},
                                                  sink);
     if (kind.changes_schema || kind.effect == sql::Effect::unknown || kind.verb == "COMMIT") {
       database_.schema().invalidate();
@@ -127,7 +149,7 @@ class ScriptRun {
     sql::Classification kind = sql::classify(text, link_.server());
     if (kind.foreign_calls.empty() || kind.effect >= sql::Effect::write) return kind;
     // MySQL does not show its loadable functions to every account, so no catalog can clear a call there.
-    if (database_.engine() != Engine::mysql && !functions_) {
+    if (!is_mysql() && !functions_) {
       if (auto names = database_.gate().read_schema(caller_, {.names_only = true}))
         functions_.emplace(std::move(*names));
     }

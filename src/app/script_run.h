@@ -33,6 +33,8 @@ struct EditorRequest {
   std::optional<Sort> sort;
   /// A single statement's whole result, with no limit and no default timeout.
   bool is_export = false;
+  /// The export is to INSERT statements.
+  bool is_for_replay = false;
   /// Give a single query's plan, and do not run it.
   bool plan_only = false;
   /// Requested when the person has gone away. It cancels a read, but no write.

@@ -46,7 +46,7 @@ struct Job {
   Result<formats::EncoderOptions> encoding(const Arguments& arguments, formats::Format format) const {
     formats::EncoderOptions options{.format = format, .raw = arguments.raw};
     if (format == formats::Format::sql)
-      options.insert = TRY(app::insert_target(Context::caller(), *database, request.sql, arguments.table));
+      options.insert = TRY(app::insert_target(Context::caller(), database->schema(), request.sql, arguments.table));
     if (format == formats::Format::xlsx && arguments.output.empty() && is_terminal(STDOUT_FILENO)) {
       return fail(Errc::usage, "a workbook is not for a terminal; export it with -o FILE");
     }
@@ -86,6 +86,7 @@ Status export_rows(Context& context, Arguments& arguments) {
   if (arguments.format.empty()) arguments.format = ending.size() > 1 ? ending.substr(1) : "csv";
   const formats::Format format = TRY(formats::format_named(arguments.format)).format;
   Job job = TRY(Job::from(context, arguments, true));
+  job.request.is_for_replay = format == formats::Format::sql;
   std::error_code ignored;
   if (std::filesystem::equivalent(arguments.output, job.database->gate().target().address.database, ignored)) {
     return fail(Errc::usage, "the export would overwrite the database itself");

@@ -46,8 +46,8 @@ struct Statement {
   const sql::Classification& classification;
   /// For the server to enforce, where it can.
   std::optional<Milliseconds> timeout;
-  /// Worth a round trip more, if that gives values more exactly.
-  bool is_export = false;
+  /// Text that UTF-8 would alter is wanted in its own character set, which its column's type then names.
+  bool keeps_charsets = false;
   /// The person sends nothing after it, so a question of ours about it disturbs nothing.
   bool is_last = false;
 };

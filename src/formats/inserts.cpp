@@ -9,6 +9,7 @@ namespace querent::formats {
 namespace {
 
 constexpr size_t kStatementBytes = size_t{512} << 10;
+constexpr std::string_view kCharsetMark = " CHARACTER SET ";
 
 // The file must mean the same on any server: backslashes escape, any stored date passes, and 0 is no request for a new
 // id.
@@ -27,10 +28,13 @@ class InsertEncoder final : public RowSink {
     const std::vector<std::string> names = distinct_names(columns);
     std::vector<std::string> quoted;
     positions_.clear();
+    charsets_.assign(columns.size(), "");
     for (size_t i = 0; i < names.size(); ++i) {
       const auto is_it = [&](const std::string& name) { return iequals(name, names[i]); };
       if (std::ranges::any_of(target_.generated_columns, is_it)) continue;
       positions_.push_back(i);
+      if (const size_t at = columns[i].type.find(kCharsetMark); at != std::string::npos && engine() == Engine::mysql)
+        charsets_[i] = columns[i].type.substr(at + kCharsetMark.size());
       quoted.push_back(sql::quote_name(names[i], target_.server));
     }
     head_ = fmt::format("INSERT INTO {} ({}){} VALUES\n", target_.table, join(quoted, ", "),
@@ -46,7 +50,11 @@ class InsertEncoder final : public RowSink {
     text += '(';
     for (const size_t i : positions_) {
       if (i != positions_.front()) text += ", ";
-      append_literal(text, cells[i]);
+      if (charsets_[i].empty() || cells[i].kind == ValueKind::null) {
+        append_literal(text, cells[i]);
+      } else {
+        append_encoded(text, charsets_[i], cells[i].bytes);
+      }
     }
     text += ')';
     statement_bytes_ += text.size() - start;
@@ -83,8 +91,21 @@ class InsertEncoder final : public RowSink {
                (is_number && (engine() == Engine::postgres || engine() == Engine::duckdb))) {
       // Those two would read a bare number as a decimal first, and lose a negative zero or round twice.
       text += sql::quote_text(cell.bytes, target_.server);
+    } else if (cell.kind == ValueKind::floating && cell.bytes == "-0") {
+      // Without an exponent it is an integer, whose zero has no sign.
+      text += "-0e0";
     } else {
       text += cell.bytes;
+    }
+  }
+
+  /// MySQL's text in a character set of its own, byte for byte.
+  void append_encoded(std::string& text, const std::string& charset, std::string_view bytes) const {
+    text.append("_").append(charset) += ' ';
+    if (std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~' && c != '\\' && c != '\''; })) {
+      text.append("'").append(bytes) += '\'';
+    } else {
+      append_binary(text, bytes);
     }
   }
 
@@ -98,6 +119,8 @@ class InsertEncoder final : public RowSink {
   InsertTarget target_;
   std::string head_;
   std::vector<size_t> positions_;
+  /// By column; empty for UTF-8.
+  std::vector<std::string> charsets_;
   size_t statement_bytes_ = 0;
 };
 

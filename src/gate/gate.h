@@ -37,6 +37,10 @@ struct EditorStatement {
   bool outlives_reader = false;
   /// The person sends nothing after it on this connection.
   bool is_last = false;
+  /// Its rows become INSERT statements, so text may stay in its own character set.
+  bool is_for_replay = false;
+  /// The server must count all its rows, so it is not stopped once enough have come.
+  bool is_counted = false;
 };
 
 /// The one way to a database. Each operation passes policy, then audit, then budget, and only then the driver.

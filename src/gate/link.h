@@ -32,6 +32,8 @@ class Link {
   std::vector<std::string> take_notices();
   /// Whether more than plain reads has run on it.
   bool has_state() const { return has_state_; }
+  /// Whether the last query's result was cut before the server had counted its rows.
+  bool is_count_short() const { return is_count_short_; }
   /// Whether it holds locks that outlast a transaction, as MySQL's LOCK TABLES does.
   bool holds_table_locks() const { return locks_ != Locks::none; }
 
@@ -48,6 +50,7 @@ class Link {
   std::unique_ptr<engines::Driver> driver_;
   Locks locks_ = Locks::none;
   bool has_state_ = false;
+  bool is_count_short_ = false;
   bool lost_ = false;
   bool may_have_committed_ = false;
   bool was_interrupted_ = false;

@@ -11,6 +11,8 @@ struct RowLimits {
   /// For each result.
   std::optional<uint64_t> rows;
   std::optional<size_t> bytes;
+  /// The rows past the limit are read and dropped, however many.
+  bool drains = false;
 };
 
 /// Stands between a driver and its sink, and enforces limits while the rows stream. The driver is never told to
@@ -27,6 +29,9 @@ class RowGuard final : public RowSink {
 
   /// Ends the result that an interrupt, or the wait to hear of one, has left open. Gives the sink's first error.
   Result<> close();
+
+  /// Whether the last result had more rows than were passed on.
+  bool has_cut() const { return dropped_ > 0; }
 
  private:
   bool fits(std::span<const Cell> cells);

@@ -9,6 +9,7 @@
 #include "engines/mysql/mysql.h"
 #include "engines/mysql/results.h"
 #include "engines/queries.h"
+#include "sql/rewrite.h"
 #include "sql/words.h"
 #include "system/files.h"
 
@@ -63,6 +64,7 @@ class MysqlDriver final : public Driver {
   Result<> execute(const Statement& statement, RowSink& sink) override {
     notices_.clear();
     Result<> outcome = run_limited(statement, sink);
+    if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
     if (lost_) return outcome;
     if (options_.access == Access::agent) {
       // The next statement will most likely want the same, which then costs no round trip.
@@ -75,20 +77,15 @@ class MysqlDriver final : public Driver {
       // An error carries no status, and a deadlock has ended the transaction. Unlike a query, this keeps the warnings.
       mysql_ping(handle_.get());
     }
+    restore_utf8();
     return outcome;
   }
 
   std::vector<std::string> take_notices() override { return std::exchange(notices_, {}); }
 
   Result<> query(std::string_view sql, RowSink& sink) override {
-    if (std::exchange(owes_reply_, false) && mysql_read_query_result(handle_.get()) != 0) {
-      lost_ = true;
-      return last_error(handle_.get());
-    }
-    Result<> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0 ? read_results(handle_.get(), sink)
-                                                                                    : last_error(handle_.get());
-    if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
-    return outcome;
+    TRY(query_as_text(sql, sink));
+    return {};
   }
 
   Result<> interrupt() override {
@@ -105,6 +102,22 @@ class MysqlDriver final : public Driver {
   void absorb_interrupt() override { std::ignore = run(*this, "DO SLEEP(0)"); }
 
  private:
+  Result<> read_owed_reply() {
+    if (!std::exchange(owes_reply_, false) || mysql_read_query_result(handle_.get()) == 0) return {};
+    lost_ = true;
+    return last_error(handle_.get());
+  }
+
+  /// Gives whether the server rounded a FLOAT.
+  Result<bool> query_as_text(std::string_view sql, RowSink& sink) {
+    TRY(read_owed_reply());
+    Result<bool> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0
+                               ? read_results(handle_.get(), sink)
+                               : last_error(handle_.get());
+    if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
+    return outcome;
+  }
+
   /// The reply to the settings is read before the next statement is sent, so that this one's result need not wait.
   void reset() {
     const std::string set = "SET " + join(usual_settings(), ", ");
@@ -150,11 +163,7 @@ class MysqlDriver final : public Driver {
   // on the statement on MariaDB, and is set only when it changes on MySQL.
   Result<> run_limited(const Statement& statement, RowSink& sink) {
     const bool is_select = statement.classification.verb == "SELECT";
-    const auto send = [&](std::string_view sql) {
-      const auto exact = statement.is_export && is_select ? read_if_floats(handle_.get(), sql, sink) : std::nullopt;
-      if (exact && !*exact && exact->error().code == Errc::database_unreachable) lost_ = true;
-      return exact ? *exact : query(sql, sink);
-    };
+    const auto send = [&](std::string_view sql) { return send_exactly(statement, sql, sink); };
     if (server_.flavor == Flavor::mariadb && is_select && statement.timeout) {
       return send(fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR {}", in_seconds(*statement.timeout),
                               statement.text));
@@ -167,16 +176,48 @@ class MysqlDriver final : public Driver {
     return send(statement.text);
   }
 
+  Result<> send_exactly(const Statement& statement, std::string_view sql, RowSink& sink) {
+    if (may_read_stored_values(statement)) {
+      TRY(read_owed_reply());
+      if (statement.keeps_charsets) TRY(keep_fragile_text(sql));
+      if (auto exact = read_if_floats(handle_.get(), sql, sink)) return std::move(*exact);
+    }
+    if (TRY(query_as_text(sql, sink))) {
+      notices_.emplace_back("the server rounded this result's FLOAT values to six digits; CAST(x AS DOUBLE) has all");
+    }
+    return {};
+  }
+
+  /// Asking what a query returns costs a round trip, which one such as SELECT 1 is spared.
+  bool may_read_stored_values(const Statement& statement) const {
+    const sql::Classification& kind = statement.classification;
+    return sql::among(kind.verb, "select table values") &&
+           (!kind.foreign_calls.empty() || sql::has_keyword(statement.text, server_, "from table float float4 real"));
+  }
+
+  Result<> keep_fragile_text(std::string_view sql) {
+    if (server_.flavor == Flavor::tidb || server_.flavor == Flavor::vitess) return {};
+    is_unconverted_ = true;
+    TRY(run(*this, "SET character_set_results = NULL"));
+    if (!TRY(returns_fragile_text(handle_.get(), sql))) restore_utf8();
+    return {};
+  }
+
+  void restore_utf8() {
+    if (std::exchange(is_unconverted_, false) && !run(*this, "SET character_set_results = utf8mb4")) lost_ = true;
+  }
+
   void note_warnings(const Statement& statement) {
     const unsigned count = mysql_warning_count(handle_.get());
     // These repeat an earlier statement's warnings, or always have a note.
     if (count == 0 || sql::among(statement.classification.verb, "show get explain describe desc")) return;
+    const size_t own = notices_.size();
     // Asking would change what ROW_COUNT() gives next.
     if (statement.is_last) {
       std::ignore = each_row(*this, fmt::format("SHOW WARNINGS LIMIT {}", kMostNotices),
                              [&](Row row) { notices_.push_back(fmt::format("{} {}: {}", row[0], row[1], row[2])); });
     }
-    if (notices_.empty())
+    if (notices_.size() == own)
       notices_.push_back(fmt::format("{} warning{}; see SHOW WARNINGS", count, count == 1 ? "" : "s"));
   }
 
@@ -207,6 +248,7 @@ class MysqlDriver final : public Driver {
   Clock::time_point opened_ = Clock::now();
   std::atomic<bool> started_ = false;
   bool owes_reply_ = false;
+  bool is_unconverted_ = false;
   bool lost_ = false;
 };
 

@@ -16,6 +16,8 @@ namespace querent::engines::mysql {
 namespace {
 
 constexpr unsigned kBinaryCharset = 63;
+constexpr int kLockWaitTimeout = 1205;
+constexpr int kDeadlock = 1213;
 constexpr unsigned kNoFixedDecimals = 31;
 /// The connector rounds a number to fit its buffer.
 constexpr size_t kLongestNumber = 512;
@@ -57,6 +59,18 @@ Type type_of(const MYSQL_FIELD& field) {
     case MYSQL_TYPE_VAR_STRING: return string_type(field, "VARCHAR", "VARBINARY");
     default: return string_type(field, "TEXT", "BLOB");
   }
+}
+
+/// The character set that a column's text arrives in, unless that is UTF-8. Absent where the connector does not know
+/// it.
+std::optional<std::string_view> other_charset(const MYSQL_FIELD& field) {
+  // The types from this one up are the strings.
+  const bool is_string = field.type >= MYSQL_TYPE_ENUM || field.type == MYSQL_TYPE_VARCHAR;
+  if (!is_string || field.charsetnr == kBinaryCharset) return "";
+  const MARIADB_CHARSET_INFO* charset = mariadb_get_charset_by_nr(field.charsetnr);
+  if (charset == nullptr) return std::nullopt;
+  const std::string_view name = charset->csname;
+  return name.starts_with("utf8") ? "" : name;
 }
 
 /// A BIT column arrives as bytes. An expression over one arrives as bytes or as digits, by the server's plan and under
@@ -112,14 +126,20 @@ Result<std::vector<ColumnReader>> begin_result(std::span<const MYSQL_FIELD> fiel
   std::vector<ColumnReader> readers;
   for (const MYSQL_FIELD& field : fields) {
     columns.push_back({std::string(field.name, field.name_length), std::string(type_of(field).name)});
+    if (const std::string_view charset = other_charset(field).value_or(""); !charset.empty())
+      columns.back().type += fmt::format(" CHARACTER SET {}", charset);
     readers.emplace_back(field, is_mariadb);
   }
   TRY(sink.begin(columns));
   return readers;
 }
 
+std::span<const MYSQL_FIELD> fields_of(MYSQL_RES* result) {
+  return {mysql_fetch_fields(result), mysql_num_fields(result)};
+}
+
 Result<> read_rows(MYSQL* handle, MYSQL_RES* result, RowSink& sink) {
-  const std::span<const MYSQL_FIELD> fields(mysql_fetch_fields(result), mysql_num_fields(result));
+  const std::span<const MYSQL_FIELD> fields = fields_of(result);
   std::vector<ColumnReader> readers = TRY(begin_result(fields, mariadb_connection(handle) != 0, sink));
   std::vector<Cell> cells(fields.size());
   while (const MYSQL_ROW row = mysql_fetch_row(result)) {
@@ -182,10 +202,10 @@ struct Slot {
 
   /// The fewest digits that the server, which reads them as a double first, takes for the same float.
   void print_number() {
-    size = fmt::format_to(text.data(), "{}", number) - text.data();
+    size = fmt::format("{}", number).copy(text.data(), text.size());
     const double read = parse_number<double>({text.data(), size}).value_or(0);
     if (std::abs(read) > FLT_MAX || static_cast<float>(read) != number) {
-      size = fmt::format_to(text.data(), "{}", static_cast<double>(number)) - text.data();
+      size = fmt::format("{}", static_cast<double>(number)).copy(text.data(), text.size());
     }
   }
 };
@@ -224,36 +244,62 @@ Result<> read_prepared(MYSQL* handle, MYSQL_STMT* statement, RowSink& sink) {
   return sink.end({});
 }
 
+using Prepared = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
+
+/// Null for a query that cannot be prepared. The text protocol then runs it, or says what is wrong with it.
+Result<Prepared> prepare(MYSQL* handle, std::string_view sql) {
+  Prepared statement(mysql_stmt_init(handle), mysql_stmt_close);
+  if (statement && mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) == 0) {
+    if (mysql_stmt_param_count(statement.get()) != 0) statement.reset();
+    return statement;
+  }
+  const Error error = last_error(handle).value();
+  // A second try would wait for the lock again, or run outside the transaction that a deadlock has ended.
+  const bool met_lock = error.engine_code == kLockWaitTimeout || error.engine_code == kDeadlock;
+  if (error.code != Errc::rejected || met_lock) return fail(error);
+  statement.reset();
+  return statement;
+}
+
 }  // namespace
 
-Result<> read_results(MYSQL* handle, RowSink& sink) {
+Result<bool> read_results(MYSQL* handle, RowSink& sink) {
+  bool has_rounded = false;
   for (bool first = true;; first = false) {
     if (mysql_field_count(handle) != 0) {
       const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(mysql_use_result(handle),
                                                                             mysql_free_result);
       if (!result) return last_error(handle);
       TRY(read_rows(handle, result.get(), sink));
+      has_rounded |= mysql_num_rows(result.get()) > 0 && std::ranges::any_of(fields_of(result.get()), is_rounded);
     } else if (first) {
       // After a procedure's results comes a bare status, which is no result of its own.
       TRY(sink.begin({}));
       TRY(sink.end({.affected_rows = mysql_affected_rows(handle)}));
     }
-    if (mysql_more_results(handle) == 0) return {};
+    if (mysql_more_results(handle) == 0) return has_rounded;
     if (mysql_next_result(handle) > 0) return last_error(handle);
   }
 }
 
 std::optional<Result<>> read_if_floats(MYSQL* handle, std::string_view sql, RowSink& sink) {
-  const std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)> statement(mysql_stmt_init(handle), mysql_stmt_close);
-  if (!statement || mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) != 0) {
-    // Not every query can be prepared; the text protocol then runs it, or says what is wrong with it.
-    const Result<> failed = last_error(handle);
-    return failed.error().code == Errc::rejected ? std::nullopt : std::optional(failed);
+  const Result<Prepared> statement = prepare(handle, sql);
+  if (!statement) return fail(statement.error());
+  if (!*statement || std::ranges::none_of(fields_of(statement->get()), is_rounded)) return std::nullopt;
+  return read_prepared(handle, statement->get(), sink);
+}
+
+Result<bool> returns_fragile_text(MYSQL* handle, std::string_view sql) {
+  const Prepared statement = TRY(prepare(handle, sql));
+  if (!statement) return false;
+  bool is_fragile = false;
+  for (const MYSQL_FIELD& field : fields_of(statement.get())) {
+    const auto charset = other_charset(field);
+    if (!charset) return false;
+    // Each byte of latin1 has a code point of its own.
+    is_fragile |= !charset->empty() && *charset != "latin1";
   }
-  if (std::ranges::none_of(fields_of(statement.get()), is_rounded) || mysql_stmt_param_count(statement.get()) != 0) {
-    return std::nullopt;
-  }
-  return read_prepared(handle, statement.get(), sink);
+  return is_fragile;
 }
 
 tl::unexpected<Error> last_error(MYSQL* handle) { return error_of(mysql_errno(handle), mysql_error(handle)); }
