@@ -1,10 +1,12 @@
 import json
 import socket
+import sqlite3
 import ssl
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -274,8 +276,9 @@ def test_an_export_that_fails_midway_does_not_end_as_if_whole(querent, make_data
         assert reply["error"]["code"] == "rejected" and reply["results"][0]["truncated"]
 
 
-def start(api):
-    started = api.post("/api/agent/runs", json={"connectionId": "default", "mode": "plan", "objective": "tidy up"})
+def start(api, **fields):
+    body = {"connectionId": "default", "mode": "plan", "objective": "tidy up", **fields}
+    started = api.post("/api/agent/runs", json=body)
     assert started.status_code == 202, started.text
     return f"/api/agent/runs/{started.json()['runId']}"
 
@@ -339,3 +342,70 @@ def test_schemathesis_finds_no_fault(querent, make_database, tmp_path):
             text=True,
         )
         assert done.returncode == 0, done.stdout[-8000:] + done.stderr
+
+
+def test_found_rows_is_refused_in_a_session_whose_last_result_was_cut(querent, mysql):
+    with querent.serve("--db", mysql.database(NUMBERED).url) as api:
+        for text, count in [("SELECT SQL_CALC_FOUND_ROWS * FROM t", 600), ("SELECT * FROM t WHERE id < 10", 9)]:
+            rows(api, "SELECT * FROM t", sessionId="s")
+            assert "was cut" in query(api, "SELECT FOUND_ROWS()", sessionId="s")["error"]["message"]
+            rows(api, text, sessionId="s")
+            assert rows(api, "SELECT FOUND_ROWS()", sessionId="s") == [[count]]
+
+
+def test_an_insert_export_leaves_its_session_reading_utf8(querent, mysql):
+    database = mysql.database("CREATE TABLE t (jp TEXT CHARSET sjis); INSERT INTO t VALUES ('日'), ('本')")
+    with querent.serve("--db", database.url) as api:
+        for text in ["SELECT jp FROM t", "SELECT jp, (SELECT jp FROM t) FROM t", "SELECT nothing FROM t"]:
+            api.post("/api/db/export", json={"connectionId": "default", "sessionId": "s", "format": "sql", "sql": text})
+            assert rows(api, "SELECT jp FROM t", sessionId="s") == [["日"], ["本"]]
+
+
+def test_names_are_looked_up_in_the_database_that_use_chose(querent, mysql):
+    other = mysql.database("CREATE TABLE far (n INT); CREATE FUNCTION one() RETURNS INT DETERMINISTIC RETURN 1")
+    with querent.serve("--db", mysql.database(NUMBERED).url) as api:
+        there = {"connectionId": "default", "database": other.name}
+
+        def tables():
+            return [each["name"] for each in api.get("/api/db/schema", params={**there, "warm": True}).json()["tables"]]
+
+        def faults(text):
+            return [each["name"] for each in api.post("/api/db/check", json={**there, "sql": text}).json()["findings"]]
+
+        assert (tables(), faults("SELECT n, one() FROM far"), faults("SELECT 1 FROM t")) == (["far"], [], ["t"])
+        offered = api.post("/api/db/complete", json={**there, "sql": "", "word": "fa"}).json()["completions"]
+        assert [each["text"] for each in offered] == ["far"]
+        rows(api, f"USE {other.name}; CREATE TABLE later (n INT)", confirm=True)
+        assert tables() == ["far", "later"]
+        assert api.get("/api/db/schema", params={**there, "database": "nowhere"}).status_code == 400
+
+
+def test_a_name_that_leads_to_another_database_takes_nothing_meant_for_the_old(querent, make_database):
+    with ScriptedModel(sql("SELECT 1")) as model:
+        with querent.serve("--db", make_database("sqlite", NUMBERED).url, *model.options()) as api:
+            run = finished(api, start(api))
+            old = {"connectionId": "default", "connectionUrl": run["connectionUrl"]}
+            assert rows(api, "SELECT 1", **old) == [[1]]
+        with querent.serve("--db", make_database("duckdb", NUMBERED).url, *model.options()) as api:
+            assert "another database" in query(api, "DELETE FROM t", confirm=True, **old)["error"]["message"]
+            assert api.post("/api/db/export", json={**old, "sql": "SELECT 1", "format": "csv"}).status_code == 404
+            assert api.post("/api/agent/runs", json={**old, "objective": "Why?"}).status_code == 404
+            for earlier in (run["runId"], "last"):
+                body = {"connectionId": "default", "objective": "And?", "continues": earlier}
+                assert api.post("/api/agent/runs", json=body).status_code == 400
+            new = {**old, "connectionUrl": api.get("/api/connections").json()["connections"][0]["url"]}
+            assert [len(api.get("/api/agent/runs", params=each).json()["runs"]) for each in (old, new)] == [1, 0]
+
+
+def test_a_store_of_format_1_keeps_its_runs(querent, make_database):
+    querent.configure("")
+    with closing(sqlite3.connect(querent.home / "querent.db")) as store:
+        store.executescript((Path(__file__).parent / "fixtures/store_format_1.sql").read_text())
+    with (
+        ScriptedModel(sql("SELECT 2")) as model,
+        querent.serve("--db", make_database("sqlite", NUMBERED).url, *model.options()) as api,
+    ):
+        listed = api.get("/api/agent/runs", params={"connectionId": "default", "connectionUrl": "any"}).json()["runs"]
+        assert [run["runId"] for run in listed] == ["old"]
+        assert finished(api, start(api, continues="old"))["status"] == "drafted"
+        assert "SELECT 'earlier'" in model.sent()

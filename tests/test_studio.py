@@ -276,17 +276,40 @@ def test_rows_of_a_failed_statement_are_no_result_and_its_error_takes_no_value_t
     assert "Duplicate entry" in model.sent() and "SECRET" not in model.sent()
 
 
-def test_a_tab_says_where_use_has_taken_it(open_studio, mariadb):
+def test_a_page_that_outlives_its_server_runs_nothing_on_the_next_database(browser, querent, make_database, model):
+    port = free_port()
+    model.say(sql("SELECT 'drafted'"))
+    with querent.serve("--db", make_database("sqlite", SHOP).url, *model.options(), port=port) as api:
+        studio = Studio(browser, api.base_url).sign_in()
+        studio.ask("What of it?")
+        expect(studio.answer).to_contain_text("drafted")
+        studio.write("SELECT 'for the first'")
+    with querent.serve("--db", make_database("duckdb", "CREATE TABLE second (n INT)").url, port=port) as api:
+        studio.click("Run all")
+        expect(studio.page.get_by_role("status").get_by_text("now leads to another database")).to_be_visible()
+        expect(studio.page.get_by_role("treeitem")).to_contain_text(["second"])
+        expect(studio.editor).not_to_contain_text("for the first")
+        expect(studio.page.get_by_text("Ask in your own words")).to_be_visible()
+        assert api.get("/api/history").json()["history"] == []
+        check_and_close(studio)
+
+
+def test_the_tree_and_the_check_follow_use_and_the_tab_says_so(open_studio, mariadb):
     studio = open_studio("mariadb")
-    other = mariadb.database(SHOP)
+    other = mariadb.database(f"{SHOP}; CREATE TABLE faraway (distance INT)")
+    table = studio.page.get_by_role("treeitem", name="faraway")
     notice = studio.page.get_by_text(f"This tab runs in {other.name}")
     studio.run(f"USE {other.name}")
     expect(notice).to_be_visible()
+    expect(table).to_be_visible()
+    studio.write("SELECT distanse FROM faraway")
+    expect(studio.button("Use distance")).to_be_visible()
     studio.run("DELETE FROM orders")
     expect(studio.dialog).to_contain_text(f"in {other.name}?")
     studio.dialog.press("Escape")
     studio.run(f"USE {studio.database.name}")
     expect(studio.page.get_by_text("This tab runs in")).to_be_hidden()
+    expect(table).to_be_hidden()
 
 
 def test_the_editor_searches_and_a_chart_passes_over_a_flag(open_studio):

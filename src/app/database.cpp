@@ -18,21 +18,23 @@ bool doubts_a_name(const check::Report& report) {
 
 }  // namespace
 
-Result<check::Report> Database::check(const Caller& caller, std::string_view text, Clock::time_point asked, Unit unit) {
+Result<check::Report> Database::check(const Caller& caller, std::string_view text, Clock::time_point asked, Unit unit,
+                                      const std::string& current) {
+  SchemaCache& schema = *TRY(schema_.in(caller, current));
   const auto check_with = unit == Unit::script ? check::check_script : check::check_statement;
   const auto check_against = [&](const CatalogPtr& base) {
     check::Report report = check_with(text, *base);
     for (int reads = 0; reads < kMostFurtherReads && !report.schemas_to_read.empty(); ++reads) {
-      const auto wider = schema_.extended(caller, base, report.schemas_to_read);
+      const auto wider = schema.extended(caller, base, report.schemas_to_read);
       if (!wider) break;
       report = check_with(text, **wider);
     }
     return report;
   };
-  const CatalogPtr warm = TRY(schema_.warm(caller));
+  const CatalogPtr warm = TRY(schema.warm(caller));
   check::Report report = check_against(warm);
   if (!doubts_a_name(report)) return report;
-  const CatalogPtr fresh = TRY(schema_.read_since(caller, asked));
+  const CatalogPtr fresh = TRY(schema.read_since(caller, asked));
   return fresh == warm ? report : check_against(fresh);
 }
 

@@ -19,6 +19,8 @@ class Database {
 
   /// The saved name, or the URL without its password.
   const std::string& name() const { return gate_.target().name; }
+  /// Without its password. A name can come to stand for another database, as each `serve --db` is "default".
+  std::string url() const { return gate_.target().address.url(); }
   Engine engine() const { return gate_.target().address.engine; }
 
   gate::Gate& gate() { return gate_; }
@@ -27,9 +29,9 @@ class Database {
   enum class Unit { statement, script };
 
   /// Checks offline, against the warm schema and any other database that the text names. A name is reported
-  /// unknown only by a schema whose read began at `asked` or later.
+  /// unknown only by a schema whose read began at `asked` or later. `current` is what USE has chosen.
   Result<check::Report> check(const Caller& caller, std::string_view text, Clock::time_point asked,
-                              Unit unit = Unit::statement);
+                              Unit unit = Unit::statement, const std::string& current = "");
 
   /// One statement of a model's, under the engine's read-only profile. `rejected` and `timeout` invite a repair;
   /// `refused` and `budget_spent` do not.

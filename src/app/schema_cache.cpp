@@ -18,6 +18,27 @@ SchemaCache::Copy SchemaCache::current() {
   return copy_.began > invalidated_ ? copy_ : Copy();
 }
 
+Result<catalog::Contents> SchemaCache::read(const gate::Caller& caller) {
+  if (database_.empty()) return gate_.read_schema(caller);
+  catalog::Contents contents = TRY(gate_.read_schema(caller, {.schemas = {database_}}));
+  contents.search_path = contents.read_schemas;
+  // Only a read of the connection's own schemas lists the functions, and it lists those of all.
+  contents.functions = TRY(gate_.read_schema(caller, {.names_only = true})).functions;
+  return contents;
+}
+
+Result<SchemaCache*> SchemaCache::in(const gate::Caller& caller, const std::string& database) {
+  const system::Address& address = gate_.target().address;
+  if (database.empty() || database == address.database || address.engine != Engine::mysql) return this;
+  if (const std::scoped_lock lock(mutex_); others_.contains(database)) return others_[database].get();
+  auto other = std::make_unique<SchemaCache>(gate_);
+  other->database_ = database;
+  // A name that is no database is not kept.
+  TRY(other->warm(caller));
+  const std::scoped_lock lock(mutex_);
+  return others_.try_emplace(database, std::move(other)).first->second.get();
+}
+
 Result<CatalogPtr> SchemaCache::warm(const gate::Caller& caller) {
   const Copy copy = current();
   if (!copy.catalog || since(copy.began) > kTooOld) return read_since(caller, Clock::now() - kTooOld);
@@ -42,7 +63,7 @@ Result<CatalogPtr> SchemaCache::read_since(const gate::Caller& caller, Clock::ti
   if (const Copy copy = current(); copy.catalog && copy.began >= time) return copy.catalog;
 
   const auto began = Clock::now();
-  auto catalog = std::make_shared<const catalog::Catalog>(TRY(gate_.read_schema(caller)));
+  auto catalog = std::make_shared<const catalog::Catalog>(TRY(read(caller)));
   const std::scoped_lock lock(mutex_);
   copy_ = {catalog, began};
   return catalog;
@@ -73,6 +94,7 @@ Result<CatalogPtr> SchemaCache::extended(const gate::Caller& caller, const Catal
 void SchemaCache::invalidate() {
   const std::scoped_lock lock(mutex_);
   invalidated_ = Clock::now();
+  for (const auto& [database, other] : others_) other->invalidate();
 }
 
 }  // namespace querent::app

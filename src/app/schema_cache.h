@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -16,6 +17,10 @@ using CatalogPtr = std::shared_ptr<const catalog::Catalog>;
 class SchemaCache {
  public:
   explicit SchemaCache(gate::Gate& gate) : gate_(gate) {}
+
+  /// The cache of what a MySQL session sees after USE of `database`, which lives as long as this one. It is this one
+  /// for an empty name, and on other engines.
+  Result<SchemaCache*> in(const gate::Caller& caller, const std::string& database);
 
   /// A recent copy. One that is getting old is renewed in the background.
   Result<CatalogPtr> warm(const gate::Caller& caller);
@@ -36,8 +41,11 @@ class SchemaCache {
   };
 
   Copy current();
+  Result<catalog::Contents> read(const gate::Caller& caller);
 
   gate::Gate& gate_;
+  /// Empty unless `in` has made it.
+  std::string database_;
   std::timed_mutex reading_;
   std::mutex mutex_;
   Copy copy_;
@@ -46,6 +54,7 @@ class SchemaCache {
   CatalogPtr extension_;
   std::atomic<bool> is_renewing_ = false;
   std::jthread renewer_;
+  std::map<std::string, std::unique_ptr<SchemaCache>> others_;
 };
 
 }  // namespace querent::app

@@ -24,7 +24,14 @@ struct Call {
     const auto number = number_of(member(input, key));
     return number ? std::optional(static_cast<int64_t>(*number)) : std::nullopt;
   }
-  Result<app::DatabasePtr> database() const { return app.connections.find(text("connectionId")); }
+  Result<app::DatabasePtr> database() const {
+    app::DatabasePtr found = TRY(app.connections.find(text("connectionId")));
+    if (const std::string url = text("connectionUrl"); !url.empty() && url != found->url()) {
+      return fail(Errc::not_found, "the connection \"{}\" now leads to another database, {}. Nothing was run",
+                  found->name(), found->url());
+    }
+    return found;
+  }
 
   template <typename T>
   Result<> reply(Result<T> value, int status = 200) {

@@ -47,8 +47,11 @@ Result<> export_rows(Call& call) {
   request.is_export = true;
   const formats::FormatName format = TRY(formats::format_named(call.text("format")));
   formats::EncoderOptions options{.format = format.format, .raw = call.flag("raw")};
-  if (format.format == formats::Format::sql)
-    options.insert = TRY(app::insert_target(call.caller, *database, request.sql, call.text("table")));
+  if (format.format == formats::Format::sql) {
+    request.is_for_replay = true;
+    app::SchemaCache& cache = *TRY(database->schema().in(call.caller, call.text("database")));
+    options.insert = TRY(app::insert_target(call.caller, cache, request.sql, call.text("table")));
+  }
   const Head head{.content_type = format.media_type,
                   .fields = {{"Content-Disposition", fmt::format("attachment; filename=\"result.{}\"", format.name)}}};
   formats::Output output = output_to(call, head);
@@ -61,11 +64,13 @@ Result<> schema(Call& call) {
   const app::DatabasePtr database = TRY(call.database());
   formats::Output output = output_to(call, {});
   if (call.flag("namesOnly")) {
+    if (!call.text("database").empty()) return fail(Errc::usage, "give either namesOnly or database");
     TRY(app::write_schema(TRY(database->gate().read_schema(call.caller, {.names_only = true})), output));
   } else {
-    app::SchemaCache& cache = database->schema();
+    const auto asked = Clock::now();
+    app::SchemaCache& cache = *TRY(database->schema().in(call.caller, call.text("database")));
     const app::CatalogPtr catalog =
-        TRY(call.flag("warm") ? cache.warm(call.caller) : cache.read_since(call.caller, Clock::now()));
+        TRY(call.flag("warm") ? cache.warm(call.caller) : cache.read_since(call.caller, asked));
     TRY(app::write_schema(catalog->contents(), output));
   }
   return call.exchange.finish({}, output.text);
@@ -76,8 +81,8 @@ Result<> check(Call& call) {
   constexpr std::chrono::seconds kRecent{30};
   const auto asked = call.flag("warm") ? Clock::now() - kRecent : Clock::now();
   const auto unit = call.flag("script") ? app::Database::Unit::script : app::Database::Unit::statement;
-  return call.exchange.reply(
-      check::to_json(TRY(TRY(call.database())->check(call.caller, call.text("sql"), asked, unit))));
+  return call.exchange.reply(check::to_json(
+      TRY(TRY(call.database())->check(call.caller, call.text("sql"), asked, unit, call.text("database")))));
 }
 
 Result<> cancel(Call& call) {

@@ -10,7 +10,8 @@ store::Filter filter_of(const Call& call) {
           call.text("decision"),
           call.text("search"),
           call.integer("before"),
-          call.integer("limit").value_or(store::Filter().limit)};
+          call.integer("limit").value_or(store::Filter().limit),
+          call.text("connectionUrl")};
 }
 
 }  // namespace

@@ -16,7 +16,9 @@ Result<> statements(Call& call) {
 }
 
 Result<> complete(Call& call) {
-  const app::CatalogPtr catalog = TRY(TRY(call.database())->schema().warm(call.caller));
+  const app::DatabasePtr database = TRY(call.database());
+  app::SchemaCache& cache = *TRY(database->schema().in(call.caller, call.text("database")));
+  const app::CatalogPtr catalog = TRY(cache.warm(call.caller));
   const auto found =
       app::offers(text_of(member(call.input, "sql")), call.text("word"), *catalog, trim(call.text("before")));
   return call.exchange.reply(json::object{{"completions", json_array(found, [](const app::Offer& each) {

@@ -24,6 +24,9 @@ constexpr std::array kMigrations{R"(
   CREATE TABLE run_events (
     run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, number INTEGER NOT NULL, event TEXT NOT NULL,
     PRIMARY KEY (run_id, number)) WITHOUT ROWID;
+)",
+                                 R"(
+  ALTER TABLE runs ADD COLUMN connection_url TEXT;
 )"};
 
 Result<size_t> format_of(SqliteFile& file) {

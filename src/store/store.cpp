@@ -14,7 +14,9 @@
   "revision, name, url, agent_url, password_command, read_only AS 'readOnly:bool', allow_writes AS " \
   "'allowWrites:bool', "                                                                             \
   "from_api AS 'fromApi:bool'"
-#define RUN_FIELDS "id AS runId, time, actor, connection AS connectionId, mode, workflow, objective, status, owner"
+#define RUN_FIELDS                                                                                                     \
+  "id AS runId, time, actor, connection AS connectionId, connection_url AS connectionUrl, mode, workflow, objective, " \
+  "status, owner"
 
 namespace querent::store {
 namespace {
@@ -171,8 +173,9 @@ Result<> Store::remove_query(std::string_view name) {
 }
 
 Result<> Store::add_run(const NewRun& run) {
-  return file_->execute("INSERT INTO runs VALUES (?, " NOW ", ?, ?, ?, ?, ?, 'running', NULL, ?)",
-                        {run.id, run.actor, run.connection, run.mode, run.workflow, run.objective, presence_->own()});
+  return file_->execute(
+      "INSERT INTO runs VALUES (?, " NOW ", ?, ?, ?, ?, ?, 'running', NULL, ?, nullif(?, ''))",
+      {run.id, run.actor, run.connection, run.mode, run.workflow, run.objective, presence_->own(), run.connection_url});
 }
 
 Result<> Store::add_run_event(std::string_view run_id, const json::object& event) {
@@ -196,8 +199,8 @@ Result<json::object> Store::run(std::string_view run_id) {
 Result<json::array> Store::runs(const Filter& filter) {
   json::array runs =
       TRY(file_->query("SELECT " RUN_FIELDS " FROM runs WHERE ?1 IN ('', actor) AND ?2 IN ('', connection)"
-                       " ORDER BY rowid DESC LIMIT ?3",
-                       {filter.actor, filter.connection, filter.limit}));
+                       " AND ?4 IN ('', coalesce(connection_url, ?4)) ORDER BY rowid DESC LIMIT ?3",
+                       {filter.actor, filter.connection, filter.limit, filter.connection_url}));
   bool changed = false;
   for (json::value& run : runs) changed |= TRY(settle_owner(run.as_object()));
   return changed ? this->runs(filter) : runs;

@@ -52,6 +52,8 @@ struct Filter {
   std::string text;
   std::optional<int64_t> before_id;
   int64_t limit = 100;
+  /// Runs only. One from before URLs were recorded matches any.
+  std::string connection_url;
 };
 
 struct HistoryEntry {
@@ -72,6 +74,7 @@ struct NewRun {
   std::string_view mode;
   std::string_view workflow;
   std::string_view objective;
+  std::string_view connection_url;
 };
 
 /// Days to keep; 0 keeps for ever. Runs go with the history.
@@ -113,7 +116,7 @@ class Store {
   /// Numbers the event, from 1, and gives it its `time`.
   Result<> add_run_event(std::string_view run_id, const json::object& event);
   Result<> finish_run(std::string_view run_id, std::string_view status, const json::value& answer);
-  /// `{runId, time, actor, connectionId, mode, workflow, objective, status, answer?}`
+  /// `{runId, time, actor, connectionId, connectionUrl?, mode, workflow, objective, status, answer?}`
   Result<json::object> run(std::string_view run_id);
   /// As `run`, without answers; by actor and connection.
   Result<json::array> runs(const Filter& filter);

@@ -38,6 +38,8 @@ Result<> validate_question(std::string_view text) {
   return {};
 }
 
+std::string url_of(const Subject& subject) { return subject.database ? subject.database->url() : ""; }
+
 /// A run that has passed every test that needs no model, and has an id.
 struct Admitted {
   gate::Caller caller;
@@ -60,7 +62,8 @@ struct Assistant::State {
 
   Result<std::string> run_to_continue(const gate::Caller& caller, const Subject& subject, const RunRequest& request) {
     if (request.continues != "last") return request.continues;
-    for (const auto& run : TRY(store.runs({.actor = caller.actor, .connection = subject.name()}))) {
+    for (const auto& run :
+         TRY(store.runs({.actor = caller.actor, .connection = subject.name(), .connection_url = url_of(subject)}))) {
       if (text_of(member(run, "status")) == "drafted") return std::string(text_of(member(run, "runId")));
     }
     return fail(Errc::usage, "there is no earlier draft on this connection to continue from");
@@ -73,7 +76,8 @@ struct Assistant::State {
       auto found = store.run(earlier_id);
       if (!found && step > 0) break;
       const json::value run = TRY(std::move(found));
-      if (text_of(member(run, "connectionId")) != subject.name())
+      const auto url = text_of(member(run, "connectionUrl"));
+      if (text_of(member(run, "connectionId")) != subject.name() || (!url.empty() && url != url_of(subject)))
         return fail(Errc::usage, "that run was on another connection");
       const auto& answer = member(run, "answer");
       if (const auto statement = text_of(member(answer, "statement")); !statement.empty()) {
@@ -97,8 +101,8 @@ struct Assistant::State {
     run.budget = TRY(auto_budget(config));
     TRY(knowledge.current());
     run.caller.run_id = system::random_hex(12);
-    TRY(store.add_run(
-        {run.caller.run_id, caller.actor, subject.name(), request.mode, request.workflow, request.objective}));
+    TRY(store.add_run({run.caller.run_id, caller.actor, subject.name(), request.mode, request.workflow,
+                       request.objective, url_of(subject)}));
     return run;
   }
 

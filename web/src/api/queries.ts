@@ -18,6 +18,19 @@ export const connectionsQuery = queryOptions({
   refetchOnWindowFocus: true,
 });
 
+export const urlOf = (connectionId: string): string | undefined =>
+  cache.getQueryData(connectionsQuery.queryKey)?.find(({ id }) => id === connectionId)?.url;
+
+/** A name alone does not say which database it is: each `serve --db` is "default". */
+export const placeOf = (connectionId: string): string => `${connectionId} ${urlOf(connectionId)}`;
+
+/** The server refuses what was meant for a database that the name no longer stands for. The page then moves on. */
+api.use({
+  onResponse({ request, response }) {
+    if (response.status === 404 && request.method === "POST") refresh("connections");
+  },
+});
+
 export const enginesQuery = queryOptions({
   queryKey: ["engines"],
   queryFn: async () => (await answerOf(api.GET("/api/engines"))).engines,
@@ -35,10 +48,10 @@ export const savedQuery = queryOptions({
   queryFn: async () => (await answerOf(api.GET("/api/queries"))).queries,
 });
 
-export const schemaQuery = (connectionId: string, warm = true) =>
+export const schemaQuery = (connectionId: string, database?: string, warm = true) =>
   queryOptions({
-    queryKey: ["schema", connectionId],
-    queryFn: () => answerOf(api.GET("/api/db/schema", { params: { query: { connectionId, warm } } })),
+    queryKey: ["schema", connectionId, urlOf(connectionId), database],
+    queryFn: () => answerOf(api.GET("/api/db/schema", { params: { query: { connectionId, database, warm } } })),
     staleTime: warm ? Infinity : 0,
     structuralSharing: false,
   });

@@ -4,6 +4,7 @@ import { useMemo, useState } from "react";
 import { schemaQuery } from "../api/queries";
 import type { Connection, Table } from "../api/types";
 import { openTable } from "../sidebar/openTable";
+import { useMovedTo } from "../state/currentDatabase";
 import { showDiagram } from "../state/page";
 import { useView } from "../state/view";
 import { Button, SearchBox } from "../ui/controls";
@@ -99,8 +100,11 @@ function Drawn({ connectionId, tables, searchPath }: { connectionId: string; tab
 }
 
 export default function Diagram({ connection: { id } }: { connection: Connection }) {
+  // The tree may have offered a table of the database that the active tab has moved to.
+  const moved = useMovedTo(id);
+  const isThere = useView((state) => state.diagrams[id]?.[0]?.startsWith(`${moved}.`));
   return (
-    <Loaded query={useQuery(schemaQuery(id))} what="the schema">
+    <Loaded query={useQuery(schemaQuery(id, isThere ? moved : undefined))} what="the schema">
       {({ tables, searchPath }) =>
         tables.length > 0 ? (
           <Drawn connectionId={id} tables={tables} searchPath={searchPath} />

@@ -2,11 +2,12 @@ import type { EditorView } from "@codemirror/view";
 import { useQuery } from "@tanstack/react-query";
 import { ListVideo, Network, Play, Save, Sparkles, Square } from "lucide-react";
 import { useRef, useState } from "react";
-import { schemaQuery, sessionQuery } from "../api/queries";
+import { sessionQuery } from "../api/queries";
 import type { Connection } from "../api/types";
 import { type Errand, handOver } from "../rail/conversation";
 import { Results } from "../results/Results";
 import { mod, useShortcuts } from "../shell/shortcuts";
+import { useMovedTo } from "../state/currentDatabase";
 import type { Tab } from "../state/tabs";
 import { useView } from "../state/view";
 import { Button, IconButton } from "../ui/controls";
@@ -38,8 +39,7 @@ export function EditorPane({ tab, connection }: { tab: Tab; connection: Connecti
     ...sessionQuery(tab.connectionId, tab.id),
     refetchInterval: ({ state }) => (state.data?.running ? 1000 : state.data?.inTransaction ? 5000 : false),
   });
-  const { data: schema } = useQuery(schemaQuery(tab.connectionId));
-  const hasMoved = schema?.type === "mysql" && session?.database && !schema.searchPath.includes(session.database);
+  const database = useMovedTo(tab.connectionId);
   const isRunning = Boolean(startedAt ?? session?.running);
   const isBlank = !tab.sql.trim();
 
@@ -115,16 +115,16 @@ export function EditorPane({ tab, connection }: { tab: Tab; connection: Connecti
           A transaction is open in this tab.
         </Notice>
       )}
-      {hasMoved && (
+      {database && (
         <Notice tone="warning">
-          This tab runs in <code>{session.database}</code>. The tree, the check and the assistant do not follow USE.
+          This tab runs in <code>{database}</code>. The assistant still drafts for the connection's own database.
         </Notice>
       )}
       {session?.rolledBack && (
         <Notice tone="danger">The transaction was rolled back, because {session.rolledBack}.</Notice>
       )}
       <div className="editor-box" style={{ height }}>
-        <SqlEditor tab={tab} engine={connection.type} viewRef={view} onVerdict={setVerdict} />
+        <SqlEditor tab={tab} database={database} engine={connection.type} viewRef={view} onVerdict={setVerdict} />
         <CheckLine verdict={verdict} viewRef={view} />
       </div>
       <Splitter

@@ -6,9 +6,10 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type RefObject, useEffect, useRef } from "react";
 import type { EngineType } from "../api/types";
+import { movedTo } from "../state/currentDatabase";
 import { changeTab, type Tab, useTabs } from "../state/tabs";
 import { attempt } from "../ui/Toasts";
-import { checking, completion, type Verdict } from "./assists";
+import { checkAgain, checking, completion, type Verdict } from "./assists";
 import { dialects } from "./dialects";
 import { theme } from "./theme";
 
@@ -36,6 +37,7 @@ function openSearch(view: EditorView): boolean {
 }
 
 function newState(id: string, connectionId: string, engine: EngineType): EditorState {
+  const scope = () => ({ connectionId, database: movedTo(connectionId, id) });
   return EditorState.create({
     doc: sqlOf(id),
     extensions: [
@@ -48,8 +50,8 @@ function newState(id: string, connectionId: string, engine: EngineType): EditorS
       theme,
       typingOverSelection,
       placeholder("Write SQL here, or ask the assistant for a draft."),
-      completion(connectionId),
-      checking(connectionId, (verdict) => verdictListeners.get(id)?.(verdict)),
+      completion(scope),
+      checking(scope, (verdict) => verdictListeners.get(id)?.(verdict)),
       keymap.of([
         { key: "Tab", run: acceptCompletion },
         { key: "F8", run: nextDiagnostic },
@@ -70,12 +72,14 @@ function newState(id: string, connectionId: string, engine: EngineType): EditorS
 
 interface Props {
   tab: Tab;
+  /** Where USE has taken the tab. */
+  database?: string;
   engine: EngineType;
   viewRef: RefObject<EditorView | null>;
   onVerdict: (verdict: Verdict | null) => void;
 }
 
-export function SqlEditor({ tab: { id, connectionId, sql }, engine, viewRef, onVerdict }: Props) {
+export function SqlEditor({ tab: { id, connectionId, sql }, database, engine, viewRef, onVerdict }: Props) {
   const host = useRef<HTMLDivElement>(null);
 
   useEffect(() => {
@@ -100,6 +104,8 @@ export function SqlEditor({ tab: { id, connectionId, sql }, engine, viewRef, onV
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
     if (document.hasFocus()) view.focus();
   }, [id, sql, viewRef]);
+
+  useEffect(() => checkAgain(viewRef.current!), [database, viewRef]);
 
   return <div ref={host} className="editor" />;
 }

@@ -7,7 +7,7 @@ import {
 } from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import { type Diagnostic, linter } from "@codemirror/lint";
-import { type Extension, Prec } from "@codemirror/state";
+import { Annotation, type Extension, Prec } from "@codemirror/state";
 import { type EditorView, keymap } from "@codemirror/view";
 import { answerOf, api } from "../api/client";
 import type { Finding } from "../api/types";
@@ -17,6 +17,9 @@ import { indexFinder } from "./offsets";
 const reach = 4000;
 const boosts = { column: 2, table: 1, keyword: 0 };
 
+/** What names are looked up in, at the moment of asking. */
+type Scope = () => { connectionId: string; database?: string };
+
 /** After a name that has been typed in full, Enter means a new line. */
 function leaveWholeWord(view: EditorView): boolean {
   const { head } = view.state.selection.main;
@@ -25,7 +28,7 @@ function leaveWholeWord(view: EditorView): boolean {
   return false;
 }
 
-export function completion(connectionId: string): Extension {
+export function completion(scope: Scope): Extension {
   async function source(context: CompletionContext): Promise<CompletionResult | null> {
     const { state, pos } = context;
     const word = context.matchBefore(/[\p{L}\p{N}_$.]*/u);
@@ -38,7 +41,7 @@ export function completion(connectionId: string): Extension {
       Math.min(Math.max(statement.to, pos), pos + reach),
     );
     const before = state.sliceDoc(Math.max(0, word.from - 100), word.from);
-    const { data } = await api.POST("/api/db/complete", { body: { connectionId, sql, word: word.text, before } });
+    const { data } = await api.POST("/api/db/complete", { body: { ...scope(), sql, word: word.text, before } });
     if (!context.view?.hasFocus) return null;
     const qualifier = word.text.lastIndexOf(".") + 1;
     return {
@@ -78,10 +81,14 @@ function diagnosticsOf(sql: string, findings: Finding[], severity: Diagnostic["s
   }));
 }
 
+const scopeChanged = Annotation.define<boolean>();
+
+export const checkAgain = (view: EditorView): void => view.dispatch({ annotations: scopeChanged.of(true) });
+
 /** Underlines what the server's offline check finds. */
-export function checking(connectionId: string, tell: (verdict: Verdict | null) => void): Extension {
+export function checking(scope: Scope, tell: (verdict: Verdict | null) => void): Extension {
   async function judge(sql: string): Promise<Verdict> {
-    const check = await answerOf(api.POST("/api/db/check", { body: { connectionId, sql, script: true, warm: true } }));
+    const check = await answerOf(api.POST("/api/db/check", { body: { ...scope(), sql, script: true, warm: true } }));
     return {
       unchecked: check.uncheckedReason,
       notReadOnlyReason: check.notReadOnlyReason,
@@ -98,6 +105,6 @@ export function checking(connectionId: string, tell: (verdict: Verdict | null) =
       if (view.state.doc === doc && view.dom.isConnected) tell(verdict);
       return verdict?.diagnostics ?? [];
     },
-    { delay: 350 },
+    { delay: 350, needsRefresh: ({ transactions }) => transactions.some((each) => each.annotation(scopeChanged)) },
   );
 }

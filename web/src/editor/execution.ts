@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { answerOf, api, hasCode } from "../api/client";
-import { cache, refresh, schemaQuery, sessionQuery } from "../api/queries";
+import { cache, refresh, sessionQuery } from "../api/queries";
 import type { Body, Result, Results } from "../api/types";
 import type { Tab } from "../state/tabs";
 import { agrees } from "../ui/Dialog";
@@ -57,7 +57,12 @@ export async function confirming<T>(tab: Tab, sql: string, send: (confirm: boole
   }
 }
 
-export const sessionOf = ({ id, connectionId }: Tab) => ({ connectionId, sessionId: id, queryId: id });
+export const sessionOf = ({ id, connectionId, url }: Tab) => ({
+  connectionId,
+  connectionUrl: url,
+  sessionId: id,
+  queryId: id,
+});
 
 export const sortFields = (sort?: Sort) => sort && { sortColumn: sort.column + 1, sortDescending: sort.descending };
 
@@ -91,7 +96,7 @@ export const run = (tab: Tab, source: Source, explain = false): Promise<void> =>
       if (source.cursor !== undefined) sql = statements[0]!.text;
       const reply = await send(tab, sql, { ...source, explain });
       if (!reply) return;
-      if (statements.some((each) => each.mayChangeSchema)) void cache.invalidateQueries(schemaQuery(tab.connectionId));
+      if (statements.some((each) => each.mayChangeSchema)) refresh("schema", tab.connectionId);
       // Rows that came before their statement failed are no result.
       if (reply.error && reply.results.length > reply.statementsRun && reply.results.at(-1)?.truncated)
         reply.results.pop();
@@ -103,6 +108,8 @@ export const run = (tab: Tab, source: Source, explain = false): Promise<void> =>
       });
       return { ...reply, results, id, sql };
     } catch (error) {
+      // The tab is about to be put away with its database, and its results with it.
+      if (hasCode(error, "not-found")) toast(`${capitalised(error.message)}.`, "danger");
       return { results: [], id, sql, error: { code: "failed", message: (error as Error).message } };
     }
   });

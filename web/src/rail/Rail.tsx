@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { History, Sparkles } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { answerOf, api, hasCode } from "../api/client";
-import { modelQuery } from "../api/queries";
+import { modelQuery, placeOf, urlOf } from "../api/queries";
 import type { Connection } from "../api/types";
 import { IconButton } from "../ui/controls";
 import { localTime } from "../ui/format";
@@ -14,9 +14,11 @@ import { useRun } from "./useRun";
 const RunView = lazy(() => import("./RunView"));
 
 function EarlierRuns({ connectionId }: { connectionId: string }) {
+  const connectionUrl = urlOf(connectionId);
   const query = useQuery({
-    queryKey: ["runs", connectionId],
-    queryFn: () => answerOf(api.GET("/api/agent/runs", { params: { query: { connectionId, limit: 50 } } })),
+    queryKey: ["runs", connectionId, connectionUrl],
+    queryFn: () =>
+      answerOf(api.GET("/api/agent/runs", { params: { query: { connectionId, connectionUrl, limit: 50 } } })),
   });
   return (
     <Loaded query={query} what="the earlier questions">
@@ -48,7 +50,7 @@ function EarlierRuns({ connectionId }: { connectionId: string }) {
 }
 
 export function Rail({ connection, width }: { connection: Connection; width: number }) {
-  const runId = useRail((state) => state.runs[connection.id]);
+  const runId = useRail((state) => state.runs[placeOf(connection.id)]);
   const run = useRun(runId);
   const { data: model } = useQuery(modelQuery);
   return (

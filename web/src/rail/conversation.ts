@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { answerOf, api } from "../api/client";
-import { refresh } from "../api/queries";
+import { placeOf, refresh, urlOf } from "../api/queries";
 import type { Body, Connection, Mode, Workflow } from "../api/types";
 import { useView } from "../state/view";
 
@@ -9,17 +9,18 @@ const initial = () => ({
   mode: "plan" as Mode,
   workflow: "investigate" as Workflow,
   question: "",
-  /** By connection: the run on show. */
+  /** By `placeOf` a connection: the run on show. */
   runs: {} as Record<string, string | undefined>,
 });
 
 export const useRail = create(persist(initial, { name: "querent.rail" }));
 
 export function showRun(connectionId: string, runId: string | undefined): void {
-  useRail.setState(({ runs }) => ({ runs: { ...runs, [connectionId]: runId } }));
+  useRail.setState(({ runs }) => ({ runs: { ...runs, [placeOf(connectionId)]: runId } }));
 }
 
-export async function startRun(body: Body<"startRun">): Promise<void> {
+export async function startRun(request: Body<"startRun">): Promise<void> {
+  const body = { ...request, connectionUrl: urlOf(request.connectionId) };
   const { runId } = await answerOf(api.POST("/api/agent/runs", { body }));
   showRun(body.connectionId, runId);
   refresh("runs");

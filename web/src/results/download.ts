@@ -1,6 +1,7 @@
 import { answerOf, api } from "../api/client";
 import type { Body } from "../api/types";
 import { confirming, occupy, sessionOf, type Sort, sortFields } from "../editor/execution";
+import { movedTo } from "../state/currentDatabase";
 import type { Tab } from "../state/tabs";
 
 type Format = Body<"export">["format"];
@@ -20,7 +21,14 @@ export const download = (tab: Tab, sql: string, sort: Sort | undefined, format: 
     const file = await confirming(tab, sql, (confirm) =>
       answerOf(
         api.POST("/api/db/export", {
-          body: { ...sessionOf(tab), sql, format, confirm, ...sortFields(sort) },
+          body: {
+            ...sessionOf(tab),
+            database: movedTo(tab.connectionId, tab.id),
+            sql,
+            format,
+            confirm,
+            ...sortFields(sort),
+          },
           parseAs: "blob",
         }),
       ),

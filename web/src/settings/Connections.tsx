@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Database, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { answerOf, api } from "../api/client";
-import { cache, connectionsQuery, refresh, schemaQuery } from "../api/queries";
+import { cache, connectionsQuery, refresh } from "../api/queries";
 import type { Connection } from "../api/types";
 import { goTo } from "../state/page";
 import { isUnsaved, tabsOf } from "../state/tabs";
@@ -24,7 +24,7 @@ async function remove(connectionId: string): Promise<void> {
       : "");
   if (!(await agrees({ title: `Remove ${connectionId}?`, text, action: "Remove" }))) return;
   await answerOf(api.DELETE("/api/connections/{connectionId}", { params: { path: { connectionId } } }));
-  cache.removeQueries(schemaQuery(connectionId));
+  cache.removeQueries({ queryKey: ["schema", connectionId] });
   refresh("connections");
 }
 

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Database } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { connectionsQuery } from "../api/queries";
+import { connectionsQuery, placeOf } from "../api/queries";
 import type { Connection } from "../api/types";
 import { goTo, type Page, usePage } from "../state/page";
 import { useSignIn } from "../state/signIn";
@@ -38,7 +38,7 @@ function Content({ page, connection }: { page: Page; connection?: Connection }) 
     );
   }
   const View = { workspace: Workspace, diagram: Diagram, operate: Operate }[page];
-  return <View key={connection.id} connection={connection} />;
+  return <View key={placeOf(connection.id)} connection={connection} />;
 }
 
 function Studio() {

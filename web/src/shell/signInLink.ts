@@ -1,5 +1,5 @@
 import { answerOf, api, messageOf } from "../api/client";
-import { cache, runQuery } from "../api/queries";
+import { cache, connectionsQuery, runQuery } from "../api/queries";
 import { showRun } from "../rail/conversation";
 import { useSignIn } from "../state/signIn";
 import { useView } from "../state/view";
@@ -15,6 +15,7 @@ export async function followSignInLink(): Promise<void> {
     useSignIn.setState({ token, problem: "" });
     if (!runId) return;
     const { connectionId } = await cache.fetchQuery(runQuery(runId));
+    await cache.fetchQuery(connectionsQuery);
     useView.setState({ connectionId });
     showRun(connectionId, runId);
   } catch (error) {

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { RefreshCw, Table2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { cache, schemaQuery } from "../api/queries";
+import { useMovedTo } from "../state/currentDatabase";
 import { IconButton, SearchBox } from "../ui/controls";
 import { capitalised, counted } from "../ui/format";
 import { Empty, Loaded, Notice } from "../ui/states";
@@ -10,7 +11,8 @@ import { searchable } from "./tree";
 
 export function SchemaPanel({ connectionId }: { connectionId: string }) {
   const [search, setSearch] = useState("");
-  const schema = useQuery(schemaQuery(connectionId));
+  const database = useMovedTo(connectionId);
+  const schema = useQuery(schemaQuery(connectionId, database));
   const entries = useMemo(() => searchable(schema.data?.tables ?? []), [schema.data]);
   return (
     <>
@@ -26,14 +28,14 @@ export function SchemaPanel({ connectionId }: { connectionId: string }) {
           icon={RefreshCw}
           label="Read the schema again"
           disabled={schema.isFetching}
-          onClick={() => void cache.prefetchQuery(schemaQuery(connectionId, false))}
+          onClick={() => void cache.prefetchQuery(schemaQuery(connectionId, database, false))}
         />
       </div>
       <Loaded query={schema} what="the schema">
         {({ tables, gaps, server }) => (
           <>
             {tables.length > 0 ? (
-              <SchemaTree key={search} connectionId={connectionId} entries={entries} search={search} />
+              <SchemaTree key={`${database} ${search}`} connectionId={connectionId} entries={entries} search={search} />
             ) : (
               <Empty icon={Table2} title="No tables">
                 <p>Create one, or name a database in the connection's URL.</p>
@@ -45,7 +47,8 @@ export function SchemaPanel({ connectionId }: { connectionId: string }) {
               </Notice>
             ))}
             <footer className="clip">
-              {counted(tables.length, "table")} · {server}
+              {counted(tables.length, "table")}
+              {database && ` in ${database}`} · {server}
             </footer>
           </>
         )}

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
-import { cache, connectionsQuery } from "../api/queries";
+import { urlOf } from "../api/queries";
 import { toast } from "../ui/Toasts";
 import { goTo } from "./page";
 import { useView, yieldSidebar } from "./view";
@@ -10,7 +10,7 @@ export interface Tab {
   /** Also names its session and its running query on the server. */
   id: string;
   connectionId: string;
-  /** A name alone does not say which database it is: each `serve --db` is "default". */
+  /** What that name stood for when the tab was opened. */
   url?: string;
   title: string;
   sql: string;
@@ -33,9 +33,6 @@ function setTabs(change: (tabs: Tab[]) => Tab[]): void {
 }
 
 export const isUnsaved = (tab: Tab): boolean => tab.sql !== tab.keptSql && tab.sql.trim() !== "";
-
-const urlOf = (connectionId: string) =>
-  cache.getQueryData(connectionsQuery.queryKey)?.find(({ id }) => id === connectionId)?.url;
 
 export function tabsOf(connectionId: string): Tab[] {
   const url = urlOf(connectionId);
