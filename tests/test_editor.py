@@ -340,3 +340,17 @@ def test_found_rows_counts_past_the_automatic_limit(querent, mysql):
     ]:
         assert rows(querent, database, f"{query}; SELECT FOUND_ROWS()") == [[count]], query
     assert len(results(querent, database, "SELECT * FROM t; SELECT FOUND_ROWS()")[0]["rows"]) == 500
+
+
+def test_a_query_with_floats_is_cut_timed_and_followed_like_any_other(querent, mysql):
+    database = mysql.database(f"{NUMBERED}; {FLOATS}")
+    many = "SELECT x FROM f, t a, t b, t c"
+    cut, after = results(querent, database, f"{many} LIMIT 100000000; SELECT MAX(x) FROM f")
+    assert (len(cut["rows"]), cut["truncated"], after["rows"]) == (100000, True, [[16777216]])
+    slow = querent.json("run", "--db", database.url, "--timeout", "0.2", f"{many}, t d WHERE RAND() < 0", status=None)
+    assert slow["error"]["code"] == "timeout"
+    database.sql("SET GLOBAL max_prepared_stmt_count = 0")
+    try:
+        assert "six digits" in querent.json("run", "--db", database.url, "SELECT x FROM f")["notices"][0]
+    finally:
+        database.sql("SET GLOBAL max_prepared_stmt_count = DEFAULT")

@@ -3,9 +3,10 @@ import { defineConfig } from "vite";
 import { archive } from "./archive";
 import { licenses } from "./licenses";
 
-export default defineConfig({
+export default defineConfig(({ command }) => ({
   plugins: [licenses(), archive(process.env.STUDIO_ARCHIVE ?? "generated/studio.archive")],
-  logLevel: "warn",
+  // The development server has its address to tell.
+  logLevel: command === "build" ? "warn" : "info",
   resolve: {
     // Its build for browsers assigns to innerHTML, which the content security policy forbids.
     alias: {
@@ -30,4 +31,4 @@ export default defineConfig({
     fs: { allow: [".", "../docs"] },
     proxy: { "/api": { target: process.env.QUERENT_URL ?? "http://127.0.0.1:7432", changeOrigin: false } },
   },
-});
+}));
