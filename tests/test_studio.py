@@ -294,6 +294,16 @@ def test_a_page_that_outlives_its_server_runs_nothing_on_the_next_database(brows
         check_and_close(studio)
 
 
+def test_typing_while_the_server_is_down_says_so_and_raises_nothing(open_studio):
+    studio = open_studio("sqlite")
+    expect(studio.page.get_by_role("treeitem").first).to_be_visible()
+    studio.api.process.terminate()
+    studio.api.process.wait()
+    with studio.page.expect_event("requestfailed", lambda request: request.url.endswith("/complete")):
+        studio.editor.press_sequentially("SELECT * FROM ord")
+    expect(studio.page.get_by_text("Querent does not answer").first).to_be_visible()
+
+
 def test_the_tree_and_the_check_follow_use_and_the_tab_says_so(open_studio, mariadb):
     studio = open_studio("mariadb")
     other = mariadb.database(f"{SHOP}; CREATE TABLE faraway (distance INT)")

@@ -41,7 +41,9 @@ export function completion(scope: Scope): Extension {
       Math.min(Math.max(statement.to, pos), pos + reach),
     );
     const before = state.sliceDoc(Math.max(0, word.from - 100), word.from);
-    const { data } = await api.POST("/api/db/complete", { body: { ...scope(), sql, word: word.text, before } });
+    const body = { ...scope(), sql, word: word.text, before };
+    // The check's line says why the server gives nothing.
+    const data = await answerOf(api.POST("/api/db/complete", { body })).catch(() => undefined);
     if (!context.view?.hasFocus) return null;
     const qualifier = word.text.lastIndexOf(".") + 1;
     return {
