@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Compare Querent's drafts with those of one plain prompt, from the same model.
 
-    bench/drafts.py OLLAMA_URL MODEL [--questions 150] [--only plain|querent]
+    bench/drafts.py URL MODEL [--tuning] [--only plain|querent]
 
-QUERENT_DATA names the folder of Spider's questions and SQLite files.
-Both sides are judged here, by SQLite and by the same comparison of rows.
+URL is that of an OpenAI-compatible server, with its /v1. QUERENT_DATA names the folder of Spider's questions and
+SQLite files. Both sides are judged here, by SQLite and by the same comparison of rows.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from pathlib import Path
 
 DATA = Path(os.environ.get("QUERENT_DATA", "."))
 BINARY = os.environ.get("QUERENT_BIN", "build/release/querent")
+TUNING_QUESTIONS = 200
 Row = tuple[object, ...]
 Item = dict[str, str]
 
@@ -47,7 +48,7 @@ def plain_drafts(url: str, model: str, items: list[Item]) -> list[str]:
         # The explanation that follows the block would only cost time.
         body["stop"] = ["\n```\n"]
         request = urllib.request.Request(
-            f"{url}/v1/chat/completions", json.dumps(body).encode(), {"Content-Type": "application/json"}
+            f"{url}/chat/completions", json.dumps(body).encode(), {"Content-Type": "application/json"}
         )
         with urllib.request.urlopen(request) as response:
             reply = json.load(response)["choices"][0]["message"]["content"]
@@ -66,8 +67,6 @@ def querent_drafts(url: str, model: str, items: list[Item]) -> list[str]:
                 "-",
                 "--db",
                 f"sqlite:{DATA}/sqlite/{items[0]['db']}.sqlite",
-                "--provider",
-                "ollama",
                 "--model-url",
                 url,
                 "--model",
@@ -96,19 +95,25 @@ def verdict(item: Item, draft: str) -> str:
     return "right" if same else "wrong"
 
 
+def questions(tuning: bool) -> list[Item]:
+    """Spider words most queries twice, so the other wording of a question that is tuned on is not held out."""
+    items = [json.loads(line) for line in (DATA / "gold.sqlite.jsonl").read_text().splitlines()]
+    random.Random(0).shuffle(items)
+    tuned = {item["sql"] for item in items[:TUNING_QUESTIONS]}
+    return items[:TUNING_QUESTIONS] if tuning else [item for item in items if item["sql"] not in tuned]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("url")
     parser.add_argument("model")
-    parser.add_argument("--questions", type=int, default=150)
-    parser.add_argument("--skip", type=int, default=0, help="150 or more gives other questions, to tune on")
+    parser.add_argument("--tuning", action="store_true", help="the questions to tune on, not the held-out ones")
+    parser.add_argument("--questions", type=int, help="only the first so many")
     parser.add_argument("--only", choices=["plain", "querent"])
     parser.add_argument("--jobs", type=int, default=5, help="databases at once; give the server as many slots")
     options = parser.parse_args()
 
-    items = [json.loads(line) for line in (DATA / "gold.sqlite.jsonl").read_text().splitlines()]
-    random.Random(0).shuffle(items)
-    items = items[options.skip :][: options.questions]
+    items = questions(options.tuning)[: options.questions]
     databases = [database for database, _ in Counter(item["db"] for item in items).most_common()]
     groups = [[item for item in items if item["db"] == database] for database in databases]
     for side, draft_all in {"plain": plain_drafts, "querent": querent_drafts}.items():

@@ -60,6 +60,34 @@ def test_a_repair_is_told_where_the_column_is(ask, model):
     assert "orders.customer_id = customers.id" in model.sent(1)
 
 
+@pytest.mark.parametrize("later", [sql("SELECT name, total FROM customers"), "No idea.", Raw(status=400)])
+def test_a_draft_that_the_model_cannot_repair_is_mended_and_says_so(querent, shop, ask, model, later):
+    model.say(sql("SELECT name, total FROM customers"), later)
+    answer = ask("Totals?")
+    assert answer["statement"] == "SELECT name, total FROM customers\nJOIN orders ON orders.customer_id = customers.id"
+    assert answer["statement"] in model.requests[1]["messages"][-1]["content"]
+    assert [warning["kind"] for warning in answer["warnings"]] == ["mended"]
+    assert "joined on orders.customer_id = customers.id" in answer["warnings"][0]["message"]
+    assert "Ada,30" in querent.run("run", "--db", shop.url, "--format", "csv", answer["statement"]).stdout
+
+
+def test_a_join_of_unrelated_keys_is_questioned_but_stands_if_the_model_means_it(ask, model):
+    doubtful = "SELECT name FROM customers JOIN orders ON customers.id = orders.customer_id AND orders.id = customer_id"
+    model.say(sql(doubtful), sql(doubtful))
+    answer = ask("Whose order has their own number?")
+    assert (answer["statement"], answer["modelTurns"]) == (doubtful, 2)
+    assert [warning["kind"] for warning in answer["warnings"]] == ["unrelated-keys"]
+
+
+def test_worked_examples_go_only_where_they_fit_and_name_nothing_hidden(querent, shop):
+    def has_examples(budget):
+        return "potter" in querent.json("context", "--db", shop.url, "--budget", budget, "Names?")["text"]
+
+    assert [has_examples(budget) for budget in ["1000", "4000", "100000"]] == [False, True, False]
+    know(querent, 'hide = ["potter"]')
+    assert not has_examples("4000")
+
+
 @pytest.mark.parametrize(
     ("later", "turns"),
     [

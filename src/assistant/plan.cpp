@@ -18,6 +18,11 @@ std::string why_no_statement(Ending ending, const ReadReply& read) {
   return said.empty() ? "The model's reply held no statement." : said;
 }
 
+/// Lower is better.
+std::pair<size_t, size_t> rank_of(const check::Report& report) {
+  return {report.findings.size(), faults_of(report).size()};
+}
+
 }  // namespace
 
 PlanRun::PlanRun(ChatRequest first, Server server, const grounding::Ground* ground)
@@ -29,28 +34,42 @@ PlanAction PlanRun::on_reply(const ChatReply& reply) {
   latest_ = read_reply(reply.message.text, server_);
   if (reply.ending != Ending::finished || latest_.statement.empty()) {
     if (!outcome_.draft) outcome_.reason = why_no_statement(reply.ending, latest_);
-    return outcome_;
+    return finish();
   }
   latest_.explanation = shorten(latest_.explanation, kExplanationBytes);
   auto fingerprint = fingerprint_of(latest_.statement);
-  if (std::ranges::count(seen_, fingerprint) > 0) return outcome_;
+  if (std::ranges::count(seen_, fingerprint) > 0) return finish();
   seen_.push_back(std::move(fingerprint));
   return CheckDraft{latest_.statement};
 }
 
 PlanAction PlanRun::on_report(const check::Report& report) {
-  const auto& best = outcome_.draft;
+  auto& best = outcome_.draft;
+  if (finishing_) {
+    if (reserve_ && report.findings.empty()) best = Draft{reserve_->reply, report, reserve_->changes};
+    return outcome_;
+  }
   if (latest_.assumption.empty() && best) latest_.assumption = best->reply.assumption;
-  if (!best || report.findings.size() <= best->report.findings.size()) outcome_.draft = Draft{latest_, report};
-  if (report.findings.empty() || outcome_.model_turns > kMaxRepairs) return outcome_;
+  if (!best || rank_of(report) <= rank_of(best->report)) best = Draft{latest_, report};
+  if (faults_of(report).empty()) return outcome_;
+
+  const auto mended = ground_ != nullptr ? mend(latest_.statement, *ground_) : std::nullopt;
+  // The model's explanation is of a statement that this no longer is.
+  if (mended && !reserve_) reserve_ = Draft{{mended->statement, {}, latest_.assumption}, {}, mended->changes};
+  if (outcome_.model_turns > kMaxRepairs) return finish();
 
   request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, name(server_.engine))});
-  request_.messages.push_back({.text = repair_request(report, ground_)});
+  request_.messages.push_back({.text = repair_request(report, mended, ground_)});
   if (ground_ != nullptr) {
     for (auto& message : request_.messages) message.text = ground_->hiding().redact(message.text);
   }
-
   return request_;
+}
+
+PlanAction PlanRun::finish() {
+  if (!reserve_ || !outcome_.draft || outcome_.draft->report.findings.empty()) return outcome_;
+  finishing_ = true;
+  return CheckDraft{reserve_->reply.statement};
 }
 
 }  // namespace querent::assistant

@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "assistant/mend.h"
 #include "assistant/prompt.h"
 #include "assistant/reply.h"
 #include "check/check.h"
@@ -12,6 +13,8 @@ namespace querent::assistant {
 struct Draft {
   ReadReply reply;
   check::Report report;
+  /// What was changed in the model's statement, where it was mended.
+  std::vector<std::string> changes;
 };
 
 struct PlanOutcome {
@@ -29,7 +32,8 @@ struct CheckDraft {
 /// What a plan run wants next. None of these can run a statement.
 using PlanAction = std::variant<ChatRequest, CheckDraft, PlanOutcome>;
 
-/// Asks for a statement, has it checked, and asks for a repair of what was found.
+/// Asks for a statement, has it checked, and asks for a repair of what was found. Where the model gives no
+/// statement that would run, one of its drafts that could be mended is the outcome.
 class PlanRun {
  public:
   static constexpr int kMaxRepairs = 2;
@@ -40,8 +44,9 @@ class PlanRun {
   PlanAction start() const { return request_; }
   PlanAction on_reply(const ChatReply& reply);
   PlanAction on_report(const check::Report& report);
+  /// For a run that cannot ask the model again.
+  PlanAction finish();
 
-  /// The best so far, for a run that cannot go on.
   const PlanOutcome& outcome() const { return outcome_; }
 
  private:
@@ -50,6 +55,9 @@ class PlanRun {
   const grounding::Ground* ground_;
   ReadReply latest_;
   std::vector<std::string> seen_;
+  /// The first draft that could be mended.
+  std::optional<Draft> reserve_;
+  bool finishing_ = false;
   PlanOutcome outcome_;
 };
 

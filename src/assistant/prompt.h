@@ -28,12 +28,13 @@ struct Prompt {
 /// Gives the vectors for a text. It is called only where the schema does not fit whole.
 using MeaningOf = std::function<grounding::Meaning(const std::string& text)>;
 
-/// What a model is told in plan mode, before the schema.
-std::string plan_instructions(const Server& server);
-
 /// The instructions, as much of the schema as fits in `budget` tokens, the user's knowledge, and the question last.
 Result<Prompt> grounded_prompt(const std::string& instructions, const Question& question,
                                const grounding::Ground& ground, size_t budget, const MeaningOf& meaning_of);
+
+/// The grounded prompt of plan mode. For a model with a modest window it starts with worked examples.
+Result<Prompt> plan_prompt(const Question& question, const grounding::Ground& ground, size_t budget,
+                           const MeaningOf& meaning_of);
 
 /// For a database whose schema could not be read.
 Prompt ungrounded_prompt(const Question& question, const Server& server);

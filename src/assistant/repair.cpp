@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/messages.h"
 #include "base/text.h"
 
 namespace querent::assistant {
@@ -18,46 +19,43 @@ std::vector<size_t> tables_used(const check::Report& report, const catalog::Cata
   return used;
 }
 
-/// Small models seldom invent a column: they take a real one from the wrong table.
 std::string where_column_is(std::string_view name, const std::vector<size_t>& used, const grounding::Ground& ground) {
   name.remove_prefix(name.rfind('.') + 1);
-  const auto& tables = ground.catalog().tables();
-  std::multimap<size_t, std::string> by_distance;
-  for (size_t table = 0; table < tables.size() && by_distance.size() < kMaxFindings; ++table) {
-    if (std::ranges::none_of(tables[table].columns, [&](const auto& column) { return iequals(column.name, name); }))
-      continue;
-    auto hint = fmt::format(" {} is a column of {}", name, ground.name_of(table));
-    if (std::ranges::count(used, table) > 0) {
-      by_distance.emplace(0, hint + ".");
-    } else if (const auto steps = ground.graph().path(used, table); !steps.empty()) {
-      std::vector<std::string> conditions;
-      conditions.reserve(steps.size());
-      for (const auto* step : steps) conditions.push_back(ground.condition_of(*step));
-      by_distance.emplace(steps.size(), fmt::format("{}, which joins on {}.", hint, join(conditions, " and ")));
-    }
-  }
+  auto owners = ground.nearest_with_column(name, used);
+  owners.resize(std::min(owners.size(), kMaxOwners));
   std::string hints;
-  for (size_t count = 0; const auto& [distance, hint] : by_distance) {
-    if (++count <= kMaxOwners && distance == by_distance.begin()->first) hints += hint;
+  for (const size_t table : owners) {
+    hints += fmt::format(" {} is a column of {}", name, ground.name_of(table));
+    std::vector<std::string> conditions;
+    if (std::ranges::count(used, table) == 0) {
+      for (const auto* step : ground.graph().path(used, table)) conditions.push_back(ground.condition_of(*step));
+    }
+    hints += conditions.empty() ? "." : fmt::format(", which joins on {}.", join(conditions, " and "));
   }
   return hints;
 }
 
 }  // namespace
 
-std::string repair_request(const check::Report& report, const grounding::Ground* ground) {
+std::string repair_request(const check::Report& report, const std::optional<Mended>& mended,
+                           const grounding::Ground* ground) {
   const auto used = ground != nullptr ? tables_used(report, ground->catalog()) : std::vector<size_t>();
   std::vector<std::string> lines;
-  for (const auto& finding : report.findings) {
-    auto line = "- " + finding.message + (finding.message.ends_with('.') ? "" : ".");
-    const auto owners =
-        ground != nullptr && finding.kind == "unknown-column" ? where_column_is(finding.name, used, *ground) : "";
-    line += owners;
-    if (!finding.suggestions.empty()) line += fmt::format(" Did you mean {}?", join(finding.suggestions, " or "));
+  for (const auto* fault : faults_of(report)) {
+    auto line = "- " + fault->message + (fault->message.ends_with('.') ? "" : ".");
+    if (ground != nullptr && fault->kind == "unknown-column") line += where_column_is(fault->name, used, *ground);
+    if (!fault->suggestions.empty()) line += fmt::format(" Did you mean {}?", join(fault->suggestions, " or "));
     if (lines.size() < kMaxFindings && std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
   }
-  return fmt::format("The database would reject that statement:\n{}\nWrite the corrected statement.",
-                     join(lines, "\n"));
+  auto text = fmt::format(
+      "{}:\n{}\n",
+      report.findings.empty() ? "That statement would give wrong rows" : "The database would reject that statement",
+      join(lines, "\n"));
+  if (mended && ground != nullptr) {
+    text += fmt::format("This follows the schema's keys:\n{}\n",
+                        fenced(mended->statement, name(ground->catalog().server().engine)));
+  }
+  return text + "Write the corrected statement.";
 }
 
 std::string fingerprint_of(std::string_view statement) {

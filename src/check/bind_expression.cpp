@@ -88,9 +88,11 @@ void Binder::bind_comparison(const Expr& expr, Block& block) {
     expect_width(*value, bind_expression(*value, block), width);
     check_compared(expr, subject, *value);
     if (expr.kind == ExprKind::comparison) check_compared(expr, *value, subject);
+    if (expr.name.text == "=")
+      warn_of_unrelated_keys(expr.span, meanings_[subject.id].field, meanings_[value->id].field);
   }
   if (expr.query == nullptr) return;
-  expect_width(expr, bind_subquery(expr, block), width);
+  expect_width(expr, bind_subquery(expr, block, meanings_[subject.id].field), width);
   if (dialect_.mysql && holds_limit(expr.query)) {
     report(kind::kInvalid, expr.query->span, "LIMIT",
            "A subquery of IN, ANY or ALL cannot have a LIMIT; join it as a derived table, or wrap it in (SELECT * FROM "
@@ -98,8 +100,10 @@ void Binder::bind_comparison(const Expr& expr, Block& block) {
   }
 }
 
-int Binder::bind_subquery(const Expr& expr, Block& block) {
+int Binder::bind_subquery(const Expr& expr, Block& block, const Field* compared) {
   const Block& result = bind_query(*expr.query, &block);
+  if (expr.kind == ExprKind::in) warn_of_outer_column(result);
+  if (result.outputs.size() == 1) warn_of_unrelated_keys(expr.span, compared, result.outputs.front().field);
   return result.open ? kAnyWidth : static_cast<int>(result.outputs.size());
 }
 

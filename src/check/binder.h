@@ -118,7 +118,7 @@ class Binder {
   void bind_scalar(const Expr& expr, Block& block);
   void bind_scalars(const std::vector<Expr*>& exprs, Block& block);
   void bind_comparison(const Expr& expr, Block& block);
-  int bind_subquery(const Expr& expr, Block& block);
+  int bind_subquery(const Expr& expr, Block& block, const Field* compared = nullptr);
   void bind_match(const Expr& expr, Block& block);
   void expect_width(const Expr& expr, int width, int wanted);
 
@@ -151,7 +151,11 @@ class Binder {
   void check_default(const sql::ColumnDefinition& column);
   void check_cast(const Expr& cast);
   void check_literal(const Expr& literal, const Block& block);
+
+  // joins.cpp
   void warn_of_cross_joins(const sql::Source& from, const Block& block);
+  void warn_of_unrelated_keys(sql::Span condition, const Field* left, const Field* right);
+  void warn_of_outer_column(const Block& subquery);
 
   // bind_change.cpp
   Block& bind_statement(const sql::Statement& statement, Block* outer);

@@ -17,6 +17,9 @@ inline constexpr std::string_view kUnknownFunction = "unknown-function";
 inline constexpr std::string_view kAmbiguousColumn = "ambiguous-column";
 inline constexpr std::string_view kGrouping = "grouping";
 inline constexpr std::string_view kInvalid = "invalid";
+inline constexpr std::string_view kCrossJoin = "cross-join";
+inline constexpr std::string_view kUnrelatedKeys = "unrelated-keys";
+inline constexpr std::string_view kOuterColumn = "outer-column";
 }  // namespace kind
 
 /// Past this many in one statement, further findings or warnings are dropped.

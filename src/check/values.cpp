@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <numeric>
 
 #include "base/text.h"
 #include "check/binder.h"
@@ -159,49 +158,6 @@ void Binder::check_literal(const Expr& literal, const Block& block) {
     warn("quoted-string", literal.span,
          fmt::format("\"{}\" is a string, not the column of that name", literal.name.text),
          {sql::quote_name(field->name, schema_.catalog().server())});
-  }
-}
-
-/// Warns of a table that no condition ties to those before it.
-void Binder::warn_of_cross_joins(const sql::Source& from, const Block& block) {
-  const std::vector<const Relation*>& relations = block.rows.relations;
-  if (relations.size() < 2 || !report_.findings.empty() || block.rows.open()) return;
-  std::vector<size_t> group(relations.size());
-  std::iota(group.begin(), group.end(), 0);
-  const auto tie = [&](size_t a, size_t b) { std::ranges::replace(group, size_t{group[a]}, size_t{group[b]}); };
-  const auto place_of = [&](const Relation* relation) {
-    return static_cast<size_t>(std::ranges::find(relations, relation) - relations.begin());
-  };
-
-  size_t place = relations.size();
-  for (const sql::Source* join = &from; join->kind == sql::SourceKind::join; join = join->left) {
-    const sql::Source& right = *join->right;
-    if (right.kind == sql::SourceKind::join || --place == 0) return;
-    const bool is_meant =
-        join->natural || !join->using_columns.empty() || join->join == sql::JoinKind::cross || join->on != nullptr;
-    // A subquery is often joined for its one row.
-    if (is_meant || relations[place]->table == nullptr) tie(place, place - 1);
-  }
-  if (relations.front()->table == nullptr) tie(0, 1);
-  const Expr* where = block.select->where;
-  if (where != nullptr) {
-    const std::vector<Expr*> parts =
-        where->kind == ExprKind::conjunction ? where->args : std::vector{block.select->where};
-    auto part = parts.begin();
-    std::optional<size_t> first;
-    for (const Use& use : std::span(uses_).subspan(block.first_use)) {
-      if (use.block != &block || use.clause != Clause::where) continue;
-      for (; part + 1 != parts.end() && (*part)->span.end() < use.expr->span.end(); ++part) first.reset();
-      const size_t own = place_of(use.field->relation);
-      if (own < relations.size()) tie(own, *(first = first.value_or(own)));
-    }
-  }
-  for (size_t i = 1; i < relations.size(); ++i) {
-    if (group[i] == group.front()) continue;
-    warn("cross-join", relations[i]->span,
-         fmt::format("No condition joins '{}' to the other tables, so every row pairs with every row",
-                     relations[i]->name));
-    tie(i, 0);
   }
 }
 

@@ -66,14 +66,21 @@ std::string Ground::name_of(size_t table) const {
   return on_path ? quoted(named.name) : quoted(named.schema) + "." + quoted(named.name);
 }
 
-std::string Ground::condition_of(const Join& join) const {
+std::string Ground::condition_of(const Join& join, std::string_view from, std::string_view to) const {
   std::vector<std::string> pairs;
   pairs.reserve(join.from_columns.size());
-  for (size_t i = 0; i < join.from_columns.size(); ++i) {
-    pairs.push_back(fmt::format("{}.{} = {}.{}", name_of(join.from), quoted(join.from_columns[i]), name_of(join.to),
-                                quoted(join.to_columns[i])));
-  }
+  for (size_t i = 0; i < join.from_columns.size(); ++i)
+    pairs.push_back(fmt::format("{}.{} = {}.{}", from, quoted(join.from_columns[i]), to, quoted(join.to_columns[i])));
   return querent::join(pairs, " AND ");
+}
+
+bool Ground::has_column(size_t table, std::string_view name) const {
+  return std::ranges::any_of(catalog_.tables()[table].columns,
+                             [&](const auto& column) { return iequals(column.name, name); });
+}
+
+std::vector<size_t> Ground::nearest_with_column(std::string_view name, const std::vector<size_t>& tables) const {
+  return graph_.nearest(tables, [&](size_t table) { return has_column(table, name); });
 }
 
 std::string Ground::describe_column(size_t table, const catalog::Column& column) const {

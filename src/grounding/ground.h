@@ -43,7 +43,12 @@ class Ground {
 
   /// As SQL writes them.
   std::string name_of(size_t table) const;
-  std::string condition_of(const Join& join) const;
+  std::string condition_of(const Join& join) const { return condition_of(join, name_of(join.from), name_of(join.to)); }
+  std::string condition_of(const Join& join, std::string_view from, std::string_view to) const;
+
+  bool has_column(size_t table, std::string_view name) const;
+  /// Of the tables that have the column, those that the fewest joins lead to from `tables`, which may be none.
+  std::vector<size_t> nearest_with_column(std::string_view name, const std::vector<size_t>& tables) const;
 
  private:
   std::string quoted(std::string_view name) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "base/text.h"
@@ -97,6 +98,21 @@ std::vector<const Join*> JoinGraph::path(const std::vector<size_t>& sources, siz
     return steps;
   }
   return {};
+}
+
+std::vector<size_t> JoinGraph::nearest(const std::vector<size_t>& sources,
+                                       const std::function<bool(size_t)>& wanted) const {
+  std::unordered_set<size_t> seen;
+  std::vector<size_t> found;
+  std::vector<size_t> frontier = sources;
+  for (int length = 0; length <= kLongestPath && found.empty(); ++length) {
+    for (const size_t table : std::exchange(frontier, {})) {
+      if (!seen.insert(table).second) continue;
+      if (wanted(table)) found.push_back(table);
+      for (const auto* join : at(table)) frontier.push_back(join->other(table));
+    }
+  }
+  return found;
 }
 
 }  // namespace querent::grounding

@@ -20,7 +20,7 @@ constexpr std::array kDefaultModels{
 
 constexpr size_t kDefaultWindow = 8192;
 /// A CPU reads some fifty tokens a second, so by default a first prompt leaves most of the window empty.
-constexpr size_t kDefaultPromptBudget = 3000;
+constexpr size_t kDefaultPromptBudget = 3500;
 
 /// The default models go on to explain each statement at length, which on a CPU takes longer than writing it.
 constexpr std::string_view kEndOfBlock = "\n```\n\n";

@@ -2,6 +2,7 @@
 
 #include "app/assistant/runs.h"
 #include "assistant/plan.h"
+#include "base/text.h"
 #include "grounding/words.h"
 
 namespace querent::app {
@@ -40,8 +41,7 @@ class Drafting {
 
   Result<assistant::Prompt> prompt_for(const assistant::Question& question, size_t budget) const {
     if (!grounded_) return assistant::ungrounded_prompt(TRY(run_.grounds.redacted_without_schema(question)), server_);
-    return assistant::grounded_prompt(assistant::plan_instructions(server_), question, *ground(), budget,
-                                      run_.meaning_in(**grounded_));
+    return assistant::plan_prompt(question, *ground(), budget, run_.meaning_in(**grounded_));
   }
 
   check::Report check(Reader reader, std::string_view statement) const {
@@ -57,7 +57,7 @@ class Drafting {
         const auto reply = run_.chosen.model->chat(*request, run_.caller.stop);
         if (!reply && (!plan.outcome().draft || reply.error().code == Errc::cancelled)) return fail(reply.error());
         if (!reply) run_.notify({"No repair: " + reply.error().message});
-        action = reply ? plan.on_reply(*reply) : plan.outcome();
+        action = reply ? plan.on_reply(*reply) : plan.finish();
       } else if (const auto* wanted = std::get_if<assistant::CheckDraft>(&action)) {
         const auto report = check(Reader::model, wanted->statement);
         run_.record("check", fmt::format("Findings in the draft: {}", report.findings.size()));
@@ -73,6 +73,11 @@ class Drafting {
     auto& draft = outcome.draft;
     if (draft && grounded_ && ground()->hiding().active() && !run_.request.for_model) {
       draft->report = check(Reader::person, draft->reply.statement);
+    }
+    if (draft && !draft->changes.empty()) {
+      draft->report.warnings.push_back(
+          {.kind = "mended",
+           .message = "The model's statement would be rejected, so Querent " + join(draft->changes, ", and ")});
     }
     json::object answer{{"status", draft ? "drafted" : "no-statement"},
                         {"grounded", grounded_.has_value()},

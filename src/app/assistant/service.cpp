@@ -246,8 +246,7 @@ Result<json::object> Assistant::context(const gate::Caller& caller, const Subjec
   const auto meaning_of = [&](const std::string& text) {
     return grounded->meaning_of(text, notify ? notify : [](const Progress&) {}, caller.stop);
   };
-  const auto prompt = TRY(assistant::grounded_prompt(assistant::plan_instructions(grounded->full().server()), question,
-                                                     grounded->ground(), budget, meaning_of));
+  const auto prompt = TRY(assistant::plan_prompt(question, grounded->ground(), budget, meaning_of));
   const auto text = assistant::text_of_request(prompt.request);
   return json::object{{"tables", json_strings(prompt.tables)},
                       {"tokens", grounding::estimate_tokens(text)},

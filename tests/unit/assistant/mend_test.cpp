@@ -1,0 +1,81 @@
+#include "assistant/mend.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "catalog/dump.h"
+
+namespace querent::assistant {
+namespace {
+
+constexpr std::string_view kSchema = R"(
+CREATE TABLE region (region_id INT PRIMARY KEY, name TEXT, climate TEXT);
+CREATE TABLE farm (farm_id INT PRIMARY KEY, region_id INT, name TEXT, acres INT,
+  FOREIGN KEY (region_id) REFERENCES region (region_id));
+CREATE TABLE crop (crop_id INT PRIMARY KEY, kind TEXT, name TEXT, `sown in` TEXT);
+CREATE TABLE harvest (harvest_id INT PRIMARY KEY, farm_id INT, crop_id INT, tons INT,
+  FOREIGN KEY (farm_id) REFERENCES farm (farm_id), FOREIGN KEY (crop_id) REFERENCES crop (crop_id));
+CREATE TABLE island (island_id INT PRIMARY KEY, shore TEXT);
+)";
+
+std::optional<Mended> mended(std::string_view statement, grounding::Knowledge knowledge = {}) {
+  const grounding::Ground ground(catalog::read_dump(kSchema).value(), std::move(knowledge));
+  return mend(statement, ground);
+}
+
+TEST(Mend, TakesColumnsFromTheirTablesAndJoinsByKeys) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"SELECT h.acres FROM harvest h JOIN farm f ON f.farm_id = h.farm_id",
+       "SELECT f.acres FROM harvest h JOIN farm f ON f.farm_id = h.farm_id"},
+      {"SELECT tons FROM harvest h ORDER BY h.`sown in`",
+       "SELECT tons FROM harvest h\nJOIN crop ON h.crop_id = crop.crop_id ORDER BY crop.`sown in`"},
+      {"SELECT name FROM farm WHERE kind = 'oat'",
+       "SELECT farm.name FROM farm\nJOIN harvest ON harvest.farm_id = farm.farm_id\n"
+       "JOIN crop ON harvest.crop_id = crop.crop_id WHERE kind = 'oat'"},
+      {"SELECT crop.name FROM harvest", "SELECT crop.name FROM harvest\nJOIN crop ON harvest.crop_id = crop.crop_id"},
+      {"SELECT acres FROM farm f JOIN crop c ON f.crop_id = c.crop_id AND (c.kind = 'a' OR f.acres > 1)",
+       "SELECT acres FROM farm f\nJOIN harvest ON harvest.farm_id = f.farm_id\n"
+       "JOIN crop c ON harvest.crop_id = c.crop_id AND ((c.kind = 'a' OR f.acres > 1))"},
+      {"SELECT acres FROM farm JOIN crop ON farm.farm_id = crop.crop_id JOIN harvest ON harvest.farm_id = farm.farm_id",
+       "SELECT acres FROM farm\nJOIN harvest ON harvest.farm_id = farm.farm_id\n"
+       "JOIN crop ON harvest.crop_id = crop.crop_id"},
+      {"SELECT farm_id FROM farm JOIN harvest ON harvest.farm_id = farm.farm_id",
+       "SELECT farm.farm_id FROM farm JOIN harvest ON harvest.farm_id = farm.farm_id"},
+      {"SELECT kind FROM farm f LEFT JOIN harvest h ON h.farm_id = f.farm_id",
+       "SELECT kind FROM farm f LEFT JOIN harvest h ON h.farm_id = f.farm_id\nLEFT JOIN crop ON h.crop_id = "
+       "crop.crop_id"},
+      {"SELECT name FROM farm WHERE farm_id IN (SELECT farm_id FROM crop)",
+       "SELECT name FROM farm WHERE farm_id IN (SELECT farm_id FROM crop\nJOIN harvest ON harvest.crop_id = "
+       "crop.crop_id)"},
+  };
+  for (const auto& [draft, wanted] : cases) EXPECT_EQ(mended(draft).value_or(Mended()).statement, wanted);
+}
+
+TEST(Mend, SaysWhatItChanged) {
+  EXPECT_THAT(mended("SELECT h.kind FROM harvest h").value_or(Mended()).changes,
+              testing::ElementsAre("joined on harvest.crop_id = crop.crop_id", "wrote crop.kind for h.kind"));
+}
+
+TEST(Mend, LeavesWhatItWouldHaveToGuess) {
+  for (const auto* draft : {
+           "SELECT tons FROM harvest",
+           "SELECT name FROM harvest",
+           "SELECT shore FROM farm",
+           "SELECT kind, nothing FROM harvest",
+           "SELECT name FROM farm JOIN region ON region.region_id = farm.region_id",
+           "SELECT climate FROM farm a JOIN farm b ON a.acres = b.acres",
+           "SELECT acres FROM farm LEFT JOIN crop ON farm.farm_id = crop.crop_id",
+           "SELECT acres FROM farm USE INDEX (PRIMARY) JOIN crop ON farm.farm_id = crop.crop_id",
+           "WITH harvest AS (SELECT 1 AS crop_id) SELECT kind FROM harvest",
+           "DELETE FROM farm WHERE farm_id IN (SELECT farm_id FROM harvest WHERE kind = 'oat')",
+       }) {
+    EXPECT_EQ(mended(draft).value_or(Mended()).statement, "") << draft;
+  }
+}
+
+TEST(Mend, NeverJoinsThroughWhatIsHidden) {
+  EXPECT_FALSE(mended("SELECT name FROM farm WHERE kind = 'oat'", {.hide = {"harvest"}}));
+}
+
+}  // namespace
+}  // namespace querent::assistant
