@@ -71,12 +71,22 @@ def test_a_draft_that_the_model_cannot_repair_is_mended_and_says_so(querent, sho
     assert "Ada,30" in querent.run("run", "--db", shop.url, "--format", "csv", answer["statement"]).stdout
 
 
-def test_a_join_of_unrelated_keys_is_questioned_but_stands_if_the_model_means_it(ask, model):
+def test_a_comparison_of_unrelated_keys_is_questioned_but_never_just_dropped(ask, model):
     doubtful = "SELECT name FROM customers JOIN orders ON customers.id = orders.customer_id AND orders.id = customer_id"
     model.say(sql(doubtful), sql(doubtful))
     answer = ask("Whose order has their own number?")
     assert (answer["statement"], answer["modelTurns"]) == (doubtful, 2)
     assert [warning["kind"] for warning in answer["warnings"]] == ["unrelated-keys"]
+
+
+@pytest.mark.parametrize(("window", "sees_draft"), [(8192, False), (100_000, True)])
+def test_a_small_model_is_first_asked_afresh(querent, ask, model, window, sees_draft):
+    querent.home.mkdir(exist_ok=True)
+    (querent.home / "config.toml").write_text(f"[model]\nwindow = {window}\n")
+    model.say(sql("SELECT nmae AS first_try FROM customers"), sql("SELECT nam AS second_try FROM customers"), sql(GOOD))
+    assert ask("Names?")["statement"] == GOOD
+    assert "Unknown column 'nmae'" in model.sent(1) and ("first_try" in model.sent(1)) == sees_draft
+    assert "second_try" in model.sent(2)
 
 
 def test_worked_examples_go_only_where_they_fit_and_name_nothing_hidden(querent, shop):

@@ -150,6 +150,8 @@ std::optional<Edit> FromClause::without(const std::vector<const sql::Expr*>& bro
         return std::nullopt;
     }
   }
+  // With no key in its place, leaving a condition out would only widen the result.
+  if (edit.changes.empty()) return std::nullopt;
   // Among inner joins a condition means the same in any ON, and the last one sees every table.
   unused.insert(unused.end(), filters_.begin(), filters_.end());
   for (const auto* condition : unused) edit.text += fmt::format(" AND ({})", text_of(condition->span));

@@ -25,8 +25,8 @@ std::pair<size_t, size_t> rank_of(const check::Report& report) {
 
 }  // namespace
 
-PlanRun::PlanRun(ChatRequest first, Server server, const grounding::Ground* ground)
-    : request_(std::move(first)), server_(std::move(server)), ground_(ground) {}
+PlanRun::PlanRun(const Prompt& first, Server server, const grounding::Ground* ground)
+    : request_(first.request), small_model_(first.for_small_model), server_(std::move(server)), ground_(ground) {}
 
 PlanAction PlanRun::on_reply(const ChatReply& reply) {
   ++outcome_.model_turns;
@@ -58,8 +58,13 @@ PlanAction PlanRun::on_report(const check::Report& report) {
   if (mended && !reserve_) reserve_ = Draft{{mended->statement, {}, latest_.assumption}, {}, mended->changes};
   if (outcome_.model_turns > kMaxRepairs) return finish();
 
-  request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, name(server_.engine))});
-  request_.messages.push_back({.text = repair_request(report, mended, ground_)});
+  // Shown its own draft and no way to mend it, a small model mostly writes it again.
+  if (small_model_ && !mended && outcome_.model_turns == 1) {
+    request_.messages.back().text += caution_against(report, ground_);
+  } else {
+    request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, name(server_.engine))});
+    request_.messages.push_back({.text = repair_request(report, mended, ground_)});
+  }
   if (ground_ != nullptr) {
     for (auto& message : request_.messages) message.text = ground_->hiding().redact(message.text);
   }
@@ -67,7 +72,7 @@ PlanAction PlanRun::on_report(const check::Report& report) {
 }
 
 PlanAction PlanRun::finish() {
-  if (!reserve_ || !outcome_.draft || outcome_.draft->report.findings.empty()) return outcome_;
+  if (!reserve_ || !outcome_.draft || faults_of(outcome_.draft->report).empty()) return outcome_;
   finishing_ = true;
   return CheckDraft{reserve_->reply.statement};
 }

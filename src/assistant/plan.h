@@ -32,14 +32,14 @@ struct CheckDraft {
 /// What a plan run wants next. None of these can run a statement.
 using PlanAction = std::variant<ChatRequest, CheckDraft, PlanOutcome>;
 
-/// Asks for a statement, has it checked, and asks for a repair of what was found. Where the model gives no
-/// statement that would run, one of its drafts that could be mended is the outcome.
+/// Asks for a statement, has it checked, and asks for a repair of what was found. Where each of the model's
+/// drafts has a fault, the first that could be mended is the outcome.
 class PlanRun {
  public:
   static constexpr int kMaxRepairs = 2;
 
   /// `ground` is null where the schema could not be read, and outlives the run.
-  PlanRun(ChatRequest first, Server server, const grounding::Ground* ground);
+  PlanRun(const Prompt& first, Server server, const grounding::Ground* ground);
 
   PlanAction start() const { return request_; }
   PlanAction on_reply(const ChatReply& reply);
@@ -51,6 +51,7 @@ class PlanRun {
 
  private:
   ChatRequest request_;
+  bool small_model_;
   Server server_;
   const grounding::Ground* ground_;
   ReadReply latest_;

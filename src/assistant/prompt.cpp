@@ -11,9 +11,10 @@ namespace {
 
 /// The share of a budget that the user's knowledge may take.
 constexpr size_t kShareOfKnowledge = 4;
-/// Below, examples would crowd out the schema. Above, the model is a large one, which has no need of them.
+/// A model with a larger window is taken to be a large one, which needs no help but the schema.
+constexpr size_t kLargestSmallBudget = 32'768;
+/// In less, examples would crowd out the schema.
 constexpr size_t kLeastBudgetForExamples = 2000;
-constexpr size_t kMostBudgetForExamples = 32'768;
 
 std::string_view dialect_reminder(Engine engine) {
   switch (engine) {
@@ -103,10 +104,11 @@ Result<Prompt> plan_prompt(const Question& question, const grounding::Ground& gr
   const auto names_hidden = [&](const Message& message) {
     return ground.hiding().redact(message.text) != message.text;
   };
-  if (budget < kLeastBudgetForExamples || budget > kMostBudgetForExamples ||
-      std::ranges::any_of(examples, names_hidden))
-    examples.clear();
-  return prompt_after(examples, plan_instructions(server), question, ground, budget, meaning_of);
+  const bool small = budget <= kLargestSmallBudget;
+  if (!small || budget < kLeastBudgetForExamples || std::ranges::any_of(examples, names_hidden)) examples.clear();
+  auto prompt = TRY(prompt_after(examples, plan_instructions(server), question, ground, budget, meaning_of));
+  prompt.for_small_model = small;
+  return prompt;
 }
 
 Prompt ungrounded_prompt(const Question& question, const Server& server) {

@@ -23,6 +23,8 @@ struct Prompt {
   /// Those that it shows, the most relevant first.
   std::vector<std::string> tables;
   size_t tables_left_out = 0;
+  /// Judged by its window.
+  bool for_small_model = false;
 };
 
 /// Gives the vectors for a text. It is called only where the schema does not fit whole.

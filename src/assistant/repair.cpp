@@ -35,10 +35,7 @@ std::string where_column_is(std::string_view name, const std::vector<size_t>& us
   return hints;
 }
 
-}  // namespace
-
-std::string repair_request(const check::Report& report, const std::optional<Mended>& mended,
-                           const grounding::Ground* ground) {
+std::string list_faults(const check::Report& report, const grounding::Ground* ground) {
   const auto used = ground != nullptr ? tables_used(report, ground->catalog()) : std::vector<size_t>();
   std::vector<std::string> lines;
   for (const auto* fault : faults_of(report)) {
@@ -47,10 +44,21 @@ std::string repair_request(const check::Report& report, const std::optional<Mend
     if (!fault->suggestions.empty()) line += fmt::format(" Did you mean {}?", join(fault->suggestions, " or "));
     if (lines.size() < kMaxFindings && std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
   }
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+std::string caution_against(const check::Report& report, const grounding::Ground* ground) {
+  return "\nWrite it as simply as you can. An earlier attempt had these faults:\n" + list_faults(report, ground);
+}
+
+std::string repair_request(const check::Report& report, const std::optional<Mended>& mended,
+                           const grounding::Ground* ground) {
   auto text = fmt::format(
       "{}:\n{}\n",
       report.findings.empty() ? "That statement would give wrong rows" : "The database would reject that statement",
-      join(lines, "\n"));
+      list_faults(report, ground));
   if (mended && ground != nullptr) {
     text += fmt::format("This follows the schema's keys:\n{}\n",
                         fenced(mended->statement, name(ground->catalog().server().engine)));

@@ -85,7 +85,8 @@ void Binder::bind_alter(const sql::Statement& alter) {
 
 void Binder::apply_changes(const sql::Statement& statement, catalog::Table& table) {
   const std::vector<const sql::TableChange*> changes = catalog::in_order(statement.changes);
-  if (changes.size() > catalog::kMaxTableChanges) throw TooManyColumns{};
+  if (changes.size() > catalog::kMaxTableChanges)
+    throw PastLimit{fmt::format("It makes more than {} changes to a table", catalog::kMaxTableChanges)};
   for (const sql::TableChange* change : changes) {
     if (!change->conditional) check_change(*change, statement, table);
     catalog::apply(*change, text_, table);

@@ -11,6 +11,7 @@ using sql::ExprKind;
 
 void Binder::enter(const sql::With& with, Block* outer) {
   const size_t first = common_tables_.size();
+  limit_list(first + with.tables.size());
   // SQLite, and PostgreSQL under RECURSIVE, let one refer to another that is defined after it.
   const bool sees_all = dialect_.sqlite || (with.recursive && !dialect_.mysql_since(0));
   for (const sql::CommonTable& table : with.tables) {
@@ -73,6 +74,7 @@ void Binder::leave(size_t common_tables) {
 
 Block& Binder::bind_query(const sql::Query& query, Block* outer) {
   const size_t in_scope = common_tables_.size();
+  limit_list(query.order_by.size());
   enter(query.with, outer);
   Block& result =
       query.select != nullptr ? bind_select(*query.select, query.order_by, outer) : bind_operands(query, outer);
@@ -153,6 +155,7 @@ void Binder::bind_compound_order(const sql::Query& query, Block& result, std::sp
 }
 
 Block& Binder::bind_select(const sql::Select& select, std::span<Expr* const> order_by, Block* outer) {
+  limit_list(std::max(select.items.size(), select.group_by.size()));
   Block& block = open_block(outer);
   block.select = &select;
   block.in_exists = std::exchange(in_exists_, false);

@@ -70,8 +70,8 @@ Binder::Binder(std::string_view text, const sql::Tree& tree, const sql::Dialect&
 void Binder::bind(const sql::Statement& statement) {
   try {
     bind_statement(statement, nullptr);
-  } catch (const TooManyColumns&) {
-    unchecked(fmt::format("Its tables offer more than {} columns in all", kMaxColumns));
+  } catch (const PastLimit& limit) {
+    unchecked(limit.reason);
   }
 }
 
@@ -95,7 +95,11 @@ void Binder::unchecked(std::string reason) {
 
 void Binder::count_columns(size_t more) {
   work_ += more;
-  if (work_ > kMaxColumns) throw TooManyColumns{};
+  if (work_ > kMaxColumns) throw PastLimit{fmt::format("Its tables offer more than {} columns in all", kMaxColumns)};
+}
+
+void Binder::limit_list(size_t items) {
+  if (items > kMaxListItems) throw PastLimit{fmt::format("One of its lists has more than {} items", kMaxListItems)};
 }
 
 std::string Binder::quoted(std::string_view name) const {

@@ -59,6 +59,7 @@ class Binder {
   void warn(std::string_view kind, sql::Span span, std::string message, std::vector<std::string> suggestions = {});
   void unchecked(std::string reason);
   void count_columns(size_t more);
+  static void limit_list(size_t items);
   std::string_view text_of(sql::Span span) const { return text_.substr(span.offset, span.length); }
   std::string quoted(std::string_view name) const;
   bool same_column(std::string_view a, std::string_view b) const;
@@ -209,8 +210,12 @@ class Binder {
   size_t work_ = 0;
 };
 
-/// Thrown inside the binder when a statement's relations offer more columns than `kMaxColumns`.
-struct TooManyColumns {};
+/// Thrown inside the binder when a statement would take too long to check.
+struct PastLimit {
+  std::string reason;
+};
+/// The items of a select list, GROUP BY, ORDER BY or WITH are compared with one another.
+inline constexpr size_t kMaxListItems = 5000;
 inline constexpr size_t kMaxColumns = 2'000'000;
 
 }  // namespace querent::check

@@ -67,6 +67,7 @@ constexpr auto kFunctions = std::to_array<Entry>({
 constexpr auto kSyntax = std::to_array<Entry>({
     {"ms", "ilike", {"LIKE", "LIKE, which ignores letter case by default"}},
     {"ms", "::", {"", "CAST(value AS type)"}},
+    {"s", "from", {"", "strftime('%Y', date) or its like for EXTRACT"}, "year month day hour minute second"},
     {"m", "int integer bigint smallint", {"SIGNED", "CAST(value AS SIGNED)"}, "as ,"},
     {"m", "varchar nvarchar text string", {"CHAR", "CAST(value AS CHAR)"}, "as ,"},
     {"m", "numeric number", {"DECIMAL", "CAST(value AS DECIMAL(10, 2))"}, "as ,"},

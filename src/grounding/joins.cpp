@@ -26,21 +26,22 @@ std::string squeezed(std::string_view name) {
   return result;
 }
 
-/// The tables that a column of a given name would point to: `customer_id` and `CustomerId` to `customers`.
+/// The tables that a column of a given name would point to: `customer_id`, `CustomerId` and `customer` to
+/// `customers`.
 std::unordered_multimap<std::string, size_t> tables_by_reference_name(const std::vector<catalog::Table>& tables) {
   std::unordered_multimap<std::string, size_t> targets;
   for (size_t i = 0; i < tables.size(); ++i) {
     const auto* key = key_of(tables[i]);
     if (key == nullptr) continue;
     const auto key_name = squeezed(key->name);
-    if (words_of(key->name).size() > 1) {
-      targets.emplace(key_name, i);
-      continue;
-    }
+    const bool names_its_table = words_of(key->name).size() > 1;
+    if (names_its_table) targets.emplace(key_name, i);
     const auto name = squeezed(tables[i].name);
-    targets.emplace(name + key_name, i);
-    for (const auto& [plural, singular] : {std::pair{"s", ""}, {"es", ""}, {"ies", "y"}}) {
-      if (name.ends_with(plural)) targets.emplace(name.substr(0, name.rfind(plural)) + singular + key_name, i);
+    for (const auto& [plural, singular] : {std::pair{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}}) {
+      if (!name.ends_with(plural)) continue;
+      const auto thing = name.substr(0, name.rfind(plural)) + singular;
+      if (thing != key_name) targets.emplace(thing, i);
+      if (!names_its_table) targets.emplace(thing + key_name, i);
     }
   }
   return targets;
@@ -57,7 +58,10 @@ void infer_joins(const std::vector<catalog::Table>& tables, std::vector<Join>& j
         return std::ranges::count(key.columns, column.name) > 0;
       };
       if (std::ranges::any_of(tables[i].foreign_keys, covers)) continue;
-      joins.push_back({i, {column.name}, first->second, {key_of(tables[first->second])->name}, true});
+      const auto& key = *key_of(tables[first->second]);
+      // A column that is named after the table alone may hold a name or a count instead.
+      if (!first->first.ends_with(squeezed(key.name)) && !iequals(column.type, key.type)) continue;
+      joins.push_back({i, {column.name}, first->second, {key.name}, true});
     }
   }
 }

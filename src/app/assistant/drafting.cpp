@@ -28,7 +28,7 @@ class Drafting {
     size_t budget = model.prompt_budget;
     for (int shrinks = 0;; ++shrinks) {
       const auto prompt = TRY(prompt_for(question, budget));
-      auto outcome = converse(prompt.request);
+      auto outcome = converse(prompt);
       if (outcome) return to_answer(std::move(*outcome), prompt, model);
       if (outcome.error().code != Errc::too_large || !grounded_ || shrinks == kMaxShrinks) return fail(outcome.error());
       budget = grounding::estimate_tokens(assistant::text_of_request(prompt.request)) / 2;
@@ -49,7 +49,7 @@ class Drafting {
     return check_for(reader, statement, **grounded_, run_.caller, run_.subject, run_.started);
   }
 
-  Result<assistant::PlanOutcome> converse(const ChatRequest& first) const {
+  Result<assistant::PlanOutcome> converse(const assistant::Prompt& first) const {
     assistant::PlanRun plan(first, server_, ground());
     for (auto action = plan.start();;) {
       if (const auto* request = std::get_if<ChatRequest>(&action)) {
@@ -77,7 +77,7 @@ class Drafting {
     if (draft && !draft->changes.empty()) {
       draft->report.warnings.push_back(
           {.kind = "mended",
-           .message = "The model's statement would be rejected, so Querent " + join(draft->changes, ", and ")});
+           .message = "The model's statement did not fit the schema, so Querent " + join(draft->changes, ", and ")});
     }
     json::object answer{{"status", draft ? "drafted" : "no-statement"},
                         {"grounded", grounded_.has_value()},

@@ -66,6 +66,7 @@ TEST(Mend, LeavesWhatItWouldHaveToGuess) {
            "SELECT climate FROM farm a JOIN farm b ON a.acres = b.acres",
            "SELECT acres FROM farm LEFT JOIN crop ON farm.farm_id = crop.crop_id",
            "SELECT acres FROM farm USE INDEX (PRIMARY) JOIN crop ON farm.farm_id = crop.crop_id",
+           "SELECT tons FROM farm f JOIN harvest h ON h.farm_id = f.farm_id AND h.crop_id = f.crop_id",
            "WITH harvest AS (SELECT 1 AS crop_id) SELECT kind FROM harvest",
            "DELETE FROM farm WHERE farm_id IN (SELECT farm_id FROM harvest WHERE kind = 'oat')",
        }) {

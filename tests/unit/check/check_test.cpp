@@ -78,6 +78,14 @@ TEST(Check, SuggestsWhatMendsTheStatement) {
   EXPECT_THAT(checked("SELECT title FROM book WHERE title ILIKE 'a'").findings.at(0).suggestions, Contains("LIKE"));
 }
 
+TEST(Check, LeavesAListPastTheLimitUnchecked) {
+  for (const size_t items : {5000, 5001}) {
+    std::string keys = "title";
+    for (size_t count = 1; count < items; ++count) keys += ", title";
+    EXPECT_EQ(checked("SELECT title FROM book GROUP BY " + keys).checked, items == 5000);
+  }
+}
+
 TEST(Check, WarnsOfWhatRunsButIsProbablyWrong) {
   const std::vector<std::pair<std::string, std::string>> kinds{
       {"SELECT 1 FROM book JOIN volume", "cross-join"},

@@ -51,6 +51,14 @@ TEST(Ground, BringsInTheBridgeOverInferredJoins) {
   EXPECT_THAT(excerpt.text, HasSubstr("tables were left out"));
 }
 
+TEST(Ground, InfersAJoinFromATablesBareNameOnlyForTheKeysType) {
+  std::vector tables{table("carriers", "id"), table("parcel", "carrier"), table("label", "carrier")};
+  tables[2].columns[0].type = "text";
+  const auto text = excerpt_of(Ground(catalog_of(tables), {}), "Parcels?", 1000).text;
+  EXPECT_THAT(text, HasSubstr("parcel.carrier = carriers.id"));
+  EXPECT_THAT(text, Not(HasSubstr("label.carrier")));
+}
+
 TEST(Ground, FindsTablesByCommentsEnumValuesNotesAndCompounds) {
   std::vector tables{table("t1", "a"),           table("t2", "b"),         table("t3", "c"),
                      table("parcelweight", "d"), table("other", "parcel"), table("more", "weight")};
