@@ -60,15 +60,31 @@ def test_a_repair_is_told_where_the_column_is(ask, model):
     assert "orders.customer_id = customers.id" in model.sent(1)
 
 
-@pytest.mark.parametrize("later", [sql("SELECT name, total FROM customers"), "No idea.", Raw(status=400)])
-def test_a_draft_that_the_model_cannot_repair_is_mended_and_says_so(querent, shop, ask, model, later):
-    model.say(sql("SELECT name, total FROM customers"), later)
+UNJOINED = "SELECT name, total FROM customers"
+JOINED = f"{UNJOINED}\nJOIN orders ON orders.customer_id = customers.id"
+
+
+@pytest.mark.parametrize("later", [sql(UNJOINED), sql(JOINED), Raw(status=400)])
+def test_a_mended_draft_says_so_however_it_was_reached(querent, shop, ask, model, later):
+    model.say(sql(UNJOINED), later)
     answer = ask("Totals?")
-    assert answer["statement"] == "SELECT name, total FROM customers\nJOIN orders ON orders.customer_id = customers.id"
-    assert answer["statement"] in model.requests[1]["messages"][-1]["content"]
+    assert answer["statement"] == JOINED and JOINED in model.requests[1]["messages"][-1]["content"]
     assert [warning["kind"] for warning in answer["warnings"]] == ["mended"]
-    assert "joined on orders.customer_id = customers.id" in answer["warnings"][0]["message"]
+    assert "joined on orders.customer_id = customers.id, which can repeat rows" in answer["warnings"][0]["message"]
     assert "Ada,30" in querent.run("run", "--db", shop.url, "--format", "csv", answer["statement"]).stdout
+
+
+def test_bare_output_and_an_evaluation_tell_of_a_mended_draft(querent, shop, model):
+    model.say(*[sql(UNJOINED)] * 4)
+    done = querent.run("ask", "--db", shop.url, *model.options(), "--sql", "Totals?")
+    assert done.stdout == JOINED + "\n" and "so Querent joined on" in done.stderr
+    summary = querent.json("eval", "-", "--db", shop.url, *model.options(), input='{"question": "Totals?"}')
+    assert (summary["clean"], summary["mended"]) == (0, 1)
+
+
+def test_no_mended_draft_is_given_once_the_model_gives_up(ask, model):
+    model.say(sql(UNJOINED), "Cannot answer: customers have no total.")
+    assert ask("Totals?", status=1)["statement"] == UNJOINED
 
 
 def test_a_comparison_of_unrelated_keys_is_questioned_but_never_just_dropped(ask, model):

@@ -23,6 +23,13 @@ bool is_among(const Member& member, const std::vector<Member>& members) {
   return std::ranges::count(members, member.qualifier, &Member::qualifier) > 0;
 }
 
+bool is_unique(const catalog::Table& table, const std::vector<std::string>& columns) {
+  const bool has_key = std::ranges::any_of(table.columns, &catalog::Column::primary_key);
+  return has_key && std::ranges::all_of(table.columns, [&](const catalog::Column& column) {
+           return !column.primary_key || std::ranges::count(columns, column.name) > 0;
+         });
+}
+
 bool only_joins(std::string_view words, const Server& server) {
   const sql::Dialect dialect(server);
   sql::Lexer lexer(words, dialect);
@@ -52,7 +59,10 @@ bool FromClause::add(const sql::Source& source, const sql::Tree& tree) {
     has_outer_join_ |= source.join >= sql::JoinKind::left;
     if (source.on == nullptr) return true;
     extend_over(source.on->span);
+    const auto earlier = std::ssize(links_);
     add_condition(*source.on);
+    if (std::ssize(links_) > earlier + 1)
+      shared_links_.insert(shared_links_.end(), links_.begin() + earlier, links_.end());
     return true;
   }
   const auto* table = catalog.find(source.table.schema.text, source.table.name.text);
@@ -91,24 +101,39 @@ std::vector<const Member*> FromClause::owners(const sql::Expr& column, bool as_q
   return found;
 }
 
+bool FromClause::may_be_null(const grounding::Join& key) const {
+  return std::ranges::any_of(ground_->catalog().tables()[key.from].columns, [&](const catalog::Column& column) {
+    return column.nullable && !column.primary_key && std::ranges::count(key.from_columns, column.name) > 0;
+  });
+}
+
 /// Joins the first table on the way from `placed` to `table`.
 bool FromClause::step_toward(size_t table, std::vector<Member>& placed, Edit& edit) const {
   const auto tables = tables_of(placed);
-  const auto steps = ground_->graph().path(tables, table);
-  if (steps.empty() || std::ranges::count(tables, table) > 0) return false;
+  const auto steps = ground_->graph().only_path(tables, table);
+  // Two tables that refer to the same third one have little to do with each other.
+  const auto share_parent = [](const auto* step, const auto* next) { return step->to == next->to; };
+  if (steps.empty() || std::ranges::count(tables, table) > 0 ||
+      std::ranges::adjacent_find(steps, share_parent) != steps.end())
+    return false;
   const grounding::Join& step = *steps.front();
-  const bool forward = std::ranges::count(tables, step.from) > 0;
-  const size_t near = forward ? step.from : step.to;
-  // Of a table that is there twice, either could be meant.
-  if (std::ranges::count(tables, near) > 1) return false;
+  const bool to_parent = std::ranges::count(tables, step.from) > 0;
+  const size_t near = to_parent ? step.from : step.to;
   const size_t far = step.other(near);
   const auto named = std::ranges::find(members_, far, &Member::table);
   const Member added = named != members_.end() ? *named : Member{far, ground_->name_of(far), ground_->name_of(far)};
   const auto& known = std::ranges::find(placed, near, &Member::table)->qualifier;
-  edit.text += fmt::format("\n{}JOIN {} ON {}", has_outer_join_ ? "LEFT " : "", added.declaration,
-                           forward ? ground_->condition_of(step, known, added.qualifier)
-                                   : ground_->condition_of(step, added.qualifier, known));
-  edit.changes.push_back("joined on " + ground_->condition_of(step));
+  const auto condition = to_parent ? ground_->condition_of(step, known, added.qualifier)
+                                   : ground_->condition_of(step, added.qualifier, known);
+  const bool extends = edit.span.length == 0;
+  const bool keeps_rows = has_outer_join_ || edit.text.find("\nLEFT JOIN ") != std::string::npos ||
+                          (extends && to_parent && may_be_null(step));
+  const bool repeats_rows = extends && !to_parent && !is_unique(ground_->catalog().tables()[far], step.from_columns);
+  edit.text += fmt::format("\n{}JOIN {} ON {}", keeps_rows ? "LEFT " : "", added.declaration, condition);
+  edit.changes.push_back(fmt::format("joined on {}{}{}", condition, step.inferred ? ", a guess from the names" : "",
+                                     repeats_rows ? ", which can repeat rows" : ""));
+  edit.repeats_rows |= repeats_rows;
+  if (named == members_.end()) edit.added.push_back(far);
   placed.push_back(added);
   return true;
 }
@@ -116,9 +141,9 @@ bool FromClause::step_toward(size_t table, std::vector<Member>& placed, Edit& ed
 std::optional<Edit> FromClause::reaching(size_t table) const {
   Edit edit{.span = {span_.end(), 0}};
   auto placed = members_;
-  do {
+  while (placed.back().table != table) {
     if (!step_toward(table, placed, edit)) return std::nullopt;
-  } while (placed.back().table != table);
+  }
   return edit;
 }
 
@@ -130,8 +155,11 @@ bool FromClause::is_linked(const sql::Expr& link, const Member& member, const st
   return (left[0] == &member && is_among(*right[0], placed)) || (right[0] == &member && is_among(*left[0], placed));
 }
 
-std::optional<Edit> FromClause::without(const std::vector<const sql::Expr*>& broken) const {
-  if (!is_plain_) return std::nullopt;
+std::optional<Edit> FromClause::rejoined(const std::vector<const sql::Expr*>& broken) const {
+  const auto may_be_filter = [&](const sql::Expr* link) {
+    return std::ranges::count(shared_links_, link) > 0 || link->args[0]->table.empty() || link->args[1]->table.empty();
+  };
+  if (!is_plain_ || std::ranges::any_of(broken, may_be_filter)) return std::nullopt;
   auto unused = links_;
   std::erase_if(unused, [&](const auto* link) { return std::ranges::count(broken, link) > 0; });
   Edit edit{.span = span_, .text = members_.front().declaration};
@@ -151,7 +179,7 @@ std::optional<Edit> FromClause::without(const std::vector<const sql::Expr*>& bro
     }
   }
   // With no key in its place, leaving a condition out would only widen the result.
-  if (edit.changes.empty()) return std::nullopt;
+  if (edit.changes.size() < broken.size()) return std::nullopt;
   // Among inner joins a condition means the same in any ON, and the last one sees every table.
   unused.insert(unused.end(), filters_.begin(), filters_.end());
   for (const auto* condition : unused) edit.text += fmt::format(" AND ({})", text_of(condition->span));

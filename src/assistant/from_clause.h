@@ -16,6 +16,10 @@ struct Edit {
   std::string text;
   /// What it does, for a person.
   std::vector<std::string> changes;
+  /// The tables that it brings into the FROM clause.
+  std::vector<size_t> added;
+  /// Some row of the others may then come several times.
+  bool repeats_rows = false;
 };
 
 /// A FROM clause that names only tables of the catalog, one after another, and the ways to change it along their keys.
@@ -41,11 +45,11 @@ class FromClause {
   /// The members that have the column, or with `as_qualified` only those that it can stand for as written.
   std::vector<const Member*> owners(const sql::Expr& column, bool as_qualified) const;
 
-  /// Adds the joins that lead to one more table.
+  /// Adds the joins that lead to one more table. None of them loses a row for a key that is NULL.
   std::optional<Edit> reaching(size_t table) const;
 
-  /// Joins the same tables anew: by the links that are not `broken`, and else by keys. Inner joins only.
-  std::optional<Edit> without(const std::vector<const sql::Expr*>& broken) const;
+  /// Writes the clause anew, with keys in place of the `broken` links. Inner joins only.
+  std::optional<Edit> rejoined(const std::vector<const sql::Expr*>& broken) const;
 
  private:
   FromClause(std::string_view text, const grounding::Ground& ground) : text_(text), ground_(&ground) {}
@@ -55,12 +59,15 @@ class FromClause {
   std::string text_of(sql::Span span) const { return std::string(text_.substr(span.offset, span.length)); }
   bool is_linked(const sql::Expr& link, const Member& member, const std::vector<Member>& placed) const;
   bool step_toward(size_t table, std::vector<Member>& placed, Edit& edit) const;
+  bool may_be_null(const grounding::Join& key) const;
 
   std::string_view text_;
   const grounding::Ground* ground_;
   sql::Span span_;
   std::vector<Member> members_;
   std::vector<const sql::Expr*> links_;
+  /// Those that share an ON with another, where one may be a filter.
+  std::vector<const sql::Expr*> shared_links_;
   std::vector<const sql::Expr*> filters_;
   bool has_outer_join_ = false;
   /// It says nothing that writing it anew would lose, such as USING, an index hint or a kind of join.

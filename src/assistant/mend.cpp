@@ -1,11 +1,11 @@
 #include "assistant/mend.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "assistant/from_clause.h"
 #include "base/text.h"
 #include "check/findings.h"
+#include "sql/words.h"
 
 namespace querent::assistant {
 namespace {
@@ -14,6 +14,11 @@ namespace kind = check::kind;
 
 /// Each edit is followed by a check of the whole statement.
 constexpr int kMaxEdits = 24;
+constexpr std::string_view kCountingAggregates = "count sum total avg group_concat string_agg array_agg json_arrayagg";
+/// Each edit looks at every expression in every SELECT.
+constexpr size_t kLongestStatement = 16 << 10;
+/// In joins.
+constexpr size_t kFarthestMove = 2;
 
 bool holds(sql::Span outer, size_t offset) { return offset >= outer.offset && offset < outer.end(); }
 
@@ -37,7 +42,7 @@ Edit qualified(const sql::Expr& column, const FromClause::Member& owner, std::st
   return {span, wanted, {fmt::format("wrote {} for {}", wanted, text.substr(span.offset, span.length))}};
 }
 
-/// The table that the column's qualifier names, if it has the column, or else the only nearest one that has.
+/// The table that the qualifier names, if it has the column, or else the only nearest one that has.
 std::optional<size_t> table_for(const sql::Expr& column, const FromClause& from, const grounding::Ground& ground) {
   const auto& catalog = ground.catalog();
   if (const auto* named = catalog.find(column.schema.text, column.table.text)) {
@@ -45,7 +50,13 @@ std::optional<size_t> table_for(const sql::Expr& column, const FromClause& from,
     if (ground.has_column(table, column.name.text)) return table;
   }
   const auto nearest = ground.nearest_with_column(column.name.text, from.tables());
-  return nearest.size() == 1 ? std::optional(nearest.front()) : std::nullopt;
+  if (nearest.size() != 1) return std::nullopt;
+  const auto meant =
+      std::ranges::find_if(from.members(), [&](const auto& member) { return iequals(member.name, column.table.text); });
+  if (meant == from.members().end()) return nearest.front();
+  // Far from the table that was named, a column of the same name is another thing.
+  const auto steps = ground.graph().path({meant->table}, nearest.front());
+  return steps.empty() || steps.size() > kFarthestMove ? std::nullopt : std::optional(nearest.front());
 }
 
 /// Whether the keys make a column the same in both tables, so that it does not matter which one is named.
@@ -55,6 +66,11 @@ bool is_joined_on(const sql::Expr& column, const FromClause& from) {
            return std::ranges::all_of(link->args,
                                       [&](const auto* side) { return iequals(side->name.text, column.name.text); });
          });
+}
+
+bool reads_member(const sql::Expr& expr, const FromClause& from) {
+  if (expr.kind == sql::ExprKind::column) return !from.owners(expr, true).empty();
+  return std::ranges::any_of(expr.args, [&](const sql::Expr* argument) { return reads_member(*argument, from); });
 }
 
 class Mending {
@@ -82,7 +98,7 @@ class Mending {
     std::erase_if(broken, [&](const sql::Expr* link) {
       return std::ranges::none_of(faults_, [&](const auto* other) { return holds(link->span, other->offset); });
     });
-    if (!broken.empty()) return from->without(broken);
+    if (!broken.empty()) return guarded(from->rejoined(broken), *select, *from);
 
     const auto column = std::ranges::find_if(tree_.exprs, [&](const sql::Expr& expr) {
       return expr.kind == sql::ExprKind::column && holds(expr.span, fault.offset);
@@ -97,26 +113,43 @@ class Mending {
     const auto tables = from->tables();
     if (!table || std::ranges::count(tables, *table) > 1) return std::nullopt;
     const auto owner = std::ranges::find(from->members(), *table, &FromClause::Member::table);
-    return owner != from->members().end() ? qualified(*column, *owner, text_) : reach(*table, *select, *from);
+    return owner != from->members().end() ? qualified(*column, *owner, text_)
+                                          : guarded(from->reaching(*table), *select, *from);
   }
 
-  /// A bare name that the new tables also have is first tied to the table that it means now.
-  std::optional<Edit> reach(size_t table, const sql::Select& select, const FromClause& from) const {
-    size_t added = table;
-    const auto steps = ground_.graph().path(from.tables(), table);
-    for (const auto* step : std::views::reverse(steps)) {
-      for (const auto& expr : tree_.exprs) {
-        if (expr.kind != sql::ExprKind::column || !expr.table.empty() || select_at(expr.span.offset, tree_) != &select)
-          continue;
-        const auto owners = from.owners(expr, false);
-        if (owners.size() != 1 || !ground_.has_column(added, expr.name.text)) continue;
-        auto edit = qualified(expr, *owners.front(), text_);
-        edit.changes.clear();
-        return edit;
-      }
-      added = step->other(added);
+  bool is_faulty(const sql::Expr& expr) const {
+    return std::ranges::any_of(faults_, [&](const auto* fault) { return holds(expr.span, fault->offset); });
+  }
+
+  /// Whether a table that joins the FROM clause would take over a name that now means something else.
+  bool is_captured(const sql::Expr& expr, const Edit& edit) const {
+    return expr.kind == sql::ExprKind::column && !is_faulty(expr) && std::ranges::any_of(edit.added, [&](size_t table) {
+             return expr.table.empty() ? ground_.has_column(table, expr.name.text)
+                                       : iequals(ground_.catalog().tables()[table].name, expr.table.text);
+           });
+  }
+
+  /// Whether the expression would come out wrong if rows of the tables that are there now were repeated.
+  static bool counts_rows(const sql::Expr& expr, const sql::Select& select, const FromClause& from) {
+    if (expr.kind == sql::ExprKind::star) return true;
+    if (expr.kind != sql::ExprKind::call || expr.distinct || !sql::among(expr.name.text, kCountingAggregates))
+      return false;
+    return expr.starred ? select.group_by.empty() : reads_member(expr, from);
+  }
+
+  /// The edit, unless it changes what the rest of the SELECT means. A bare name of the present tables that the new
+  /// ones also have is first tied to its table.
+  std::optional<Edit> guarded(std::optional<Edit> edit, const sql::Select& select, const FromClause& from) const {
+    if (!edit) return edit;
+    for (const auto& expr : tree_.exprs) {
+      const bool is_own = select_at(expr.span.offset, tree_) == &select;
+      if (is_own && edit->repeats_rows && counts_rows(expr, select, from)) return std::nullopt;
+      if (!(is_own || holds(select.span, expr.span.offset)) || !is_captured(expr, *edit)) continue;
+      const auto owners = from.owners(expr, true);
+      return is_own && expr.table.empty() && owners.size() == 1 ? std::optional(qualified(expr, *owners.front(), text_))
+                                                                : std::nullopt;
     }
-    return from.reaching(table);
+    return edit;
   }
 
   std::string_view text_;
@@ -137,7 +170,12 @@ std::vector<const check::Finding*> faults_of(const check::Report& report) {
   return faults;
 }
 
+check::Finding warning_of(const std::vector<std::string>& changes) {
+  return {.kind = kMended, .message = "The model's draft did not fit the schema, so Querent " + join(changes, "; ")};
+}
+
 std::optional<Mended> mend(std::string_view statement, const grounding::Ground& ground) {
+  if (statement.size() > kLongestStatement) return std::nullopt;
   Mended mended{std::string(statement)};
   for (int edits = 0; edits <= kMaxEdits; ++edits) {
     const auto report = check::check_statement(mended.statement, ground.catalog());

@@ -34,7 +34,7 @@ PlanAction PlanRun::on_reply(const ChatReply& reply) {
   latest_ = read_reply(reply.message.text, server_);
   if (reply.ending != Ending::finished || latest_.statement.empty()) {
     if (!outcome_.draft) outcome_.reason = why_no_statement(reply.ending, latest_);
-    return finish();
+    return outcome_;
   }
   latest_.explanation = shorten(latest_.explanation, kExplanationBytes);
   auto fingerprint = fingerprint_of(latest_.statement);
@@ -45,17 +45,12 @@ PlanAction PlanRun::on_reply(const ChatReply& reply) {
 
 PlanAction PlanRun::on_report(const check::Report& report) {
   auto& best = outcome_.draft;
-  if (finishing_) {
-    if (reserve_ && report.findings.empty()) best = Draft{reserve_->reply, report, reserve_->changes};
-    return outcome_;
-  }
   if (latest_.assumption.empty() && best) latest_.assumption = best->reply.assumption;
-  if (!best || rank_of(report) <= rank_of(best->report)) best = Draft{latest_, report};
-  if (faults_of(report).empty()) return outcome_;
+  if (!best || rank_of(report) <= rank_of(best->report)) best = draft_of(latest_, report);
+  if (finishing_ || faults_of(report).empty()) return outcome_;
 
   const auto mended = ground_ != nullptr ? mend(latest_.statement, *ground_) : std::nullopt;
-  // The model's explanation is of a statement that this no longer is.
-  if (mended && !reserve_) reserve_ = Draft{{mended->statement, {}, latest_.assumption}, {}, mended->changes};
+  if (mended) mends_.push_back(*mended);
   if (outcome_.model_turns > kMaxRepairs) return finish();
 
   // Shown its own draft and no way to mend it, a small model mostly writes it again.
@@ -72,9 +67,17 @@ PlanAction PlanRun::on_report(const check::Report& report) {
 }
 
 PlanAction PlanRun::finish() {
-  if (!reserve_ || !outcome_.draft || faults_of(outcome_.draft->report).empty()) return outcome_;
+  if (mends_.empty() || !outcome_.draft || faults_of(outcome_.draft->report).empty()) return outcome_;
   finishing_ = true;
-  return CheckDraft{reserve_->reply.statement};
+  latest_ = {.statement = mends_.front().statement};
+  return CheckDraft{latest_.statement};
+}
+
+/// A mended statement stays one when the model hands it back.
+Draft PlanRun::draft_of(const ReadReply& reply, const check::Report& report) const {
+  const auto mended = std::ranges::find(mends_, fingerprint_of(reply.statement),
+                                        [](const Mended& own) { return fingerprint_of(own.statement); });
+  return {reply, report, mended == mends_.end() ? std::vector<std::string>() : mended->changes};
 }
 
 }  // namespace querent::assistant

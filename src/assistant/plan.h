@@ -50,14 +50,16 @@ class PlanRun {
   const PlanOutcome& outcome() const { return outcome_; }
 
  private:
+  Draft draft_of(const ReadReply& reply, const check::Report& report) const;
+
   ChatRequest request_;
   bool small_model_;
   Server server_;
   const grounding::Ground* ground_;
   ReadReply latest_;
   std::vector<std::string> seen_;
-  /// The first draft that could be mended.
-  std::optional<Draft> reserve_;
+  /// The mended forms of the drafts so far.
+  std::vector<Mended> mends_;
   bool finishing_ = false;
   PlanOutcome outcome_;
 };

@@ -12,6 +12,8 @@ using sql::ExprKind;
 
 /// Foreign keys may form a ring.
 constexpr int kLongestChain = 8;
+/// What a search of the catalog counts for against the limit of columns.
+constexpr size_t kTablesForOneColumn = 10;
 
 struct TableColumn {
   const catalog::Table* table;
@@ -29,13 +31,22 @@ void add_referents(TableColumn column, const Schema& schema, std::vector<TableCo
   }
 }
 
-bool identifies_rows(const Field& field) {
-  const catalog::Table& table = *field.relation->table;
-  if (field.column->primary_key && std::ranges::count_if(table.columns, &catalog::Column::primary_key) == 1)
-    return true;
-  return std::ranges::any_of(table.indexes, [&](const catalog::Index& index) {
-    return index.unique && index.columns.size() == 1 && index.columns.front() == field.column->name;
-  });
+bool is_whole_primary_key(const Field& field) {
+  return field.column->primary_key &&
+         std::ranges::count_if(field.relation->table->columns, &catalog::Column::primary_key) == 1;
+}
+
+bool refers_to(const catalog::Table& table, const catalog::Table& target) {
+  return std::ranges::any_of(table.foreign_keys,
+                             [&](const catalog::ForeignKey& key) { return iequals(key.ref_table, target.name); });
+}
+
+/// By a foreign key, through one table between them, or by a bridge table.
+bool are_linked(const catalog::Table& a, const catalog::Table& b, const catalog::Catalog& catalog) {
+  return refers_to(a, b) || refers_to(b, a) || std::ranges::any_of(catalog.tables(), [&](const catalog::Table& other) {
+           return (refers_to(other, a) && (refers_to(other, b) || refers_to(b, other))) ||
+                  (refers_to(other, b) && refers_to(a, other));
+         });
 }
 
 bool is_of_table(const Field* field) {
@@ -95,7 +106,7 @@ void Binder::warn_of_unrelated_keys(sql::Span condition, const Field* left, cons
   for (size_t side = 0; const Field* field : {left, right}) {
     auto& found = referents.at(side);
     add_referents({field->relation->table, field->column->name}, schema_, found);
-    if (found.size() == 1 && !identifies_rows(*field)) return;
+    if (found.size() == 1 && !is_whole_primary_key(*field)) return;
     roles.at(side++) = fmt::format("{}.{} identifies a row of {}", found.front().table->name, found.front().name,
                                    found.at(found.size() > 1 ? 1 : 0).table->name);
   }
@@ -103,9 +114,11 @@ void Binder::warn_of_unrelated_keys(sql::Span condition, const Field* left, cons
     return a.table == b.table && iequals(a.name, b.name);
   };
   if (std::ranges::find_first_of(referents[0], referents[1], is_same) != referents[0].end()) return;
-  // Tables that share a key without declaring it, as an archive does, give it the same name.
-  const bool undeclared = referents[0].size() == 1 || referents[1].size() == 1;
-  if (undeclared && iequals(left->column->name, right->column->name)) return;
+  // A primary key may refer to another table without saying so, unless the two are declared to join in another way.
+  if (referents[0].size() == 1 || referents[1].size() == 1) {
+    count_columns(schema_.catalog().tables().size() / kTablesForOneColumn);
+    if (!are_linked(*left->relation->table, *right->relation->table, schema_.catalog())) return;
+  }
   warn(kind::kUnrelatedKeys, condition, fmt::format("{}, but {}", roles[0], roles[1]));
 }
 
@@ -113,7 +126,7 @@ void Binder::warn_of_unrelated_keys(sql::Span condition, const Field* left, cons
 void Binder::warn_of_outer_column(const Block& subquery) {
   if (subquery.outputs.size() != 1 || subquery.rows.relations.empty()) return;
   const Output& output = subquery.outputs.front();
-  if (output.field == nullptr || output.expr->kind != ExprKind::column ||
+  if (output.field == nullptr || output.expr->kind != ExprKind::column || !output.expr->table.empty() ||
       std::ranges::count(subquery.rows.relations, output.field->relation) > 0)
     return;
   warn(kind::kOuterColumn, output.expr->span,

@@ -90,6 +90,8 @@ Status ask(Session& session) {
     tell("querent: no statement is printed, because " + why_withheld(answer));
     return 1;
   }
+  for (const auto& warning : items_of(answer.at("warnings")))
+    tell(printable(fmt::format("querent: warning: {}", text_of(member(warning, "message")))));
   TRY(print((is_terminal(STDOUT_FILENO) ? printable(statement, true) : std::string(statement)) + "\n"));
   return 0;
 }
@@ -142,15 +144,15 @@ Status evaluate(Session& session) {
   const json::value* error = summary.if_contains("error");
   const int status = error == nullptr ? 0 : session.caller.stop.stop_requested() ? 130 : 4;
   if (session.json) return print_json(summary).map([&] { return status; });
-  std::vector<std::string> columns{"question", "clean", "repairs", "seconds"};
+  std::vector<std::string> columns{"question", "clean", "mended", "repairs", "seconds"};
   if (session.arguments.execute) columns.emplace_back("correct");
   TRY(print_table(items_of(summary.at("results")), columns));
   const auto figure = [&](std::string_view key) { return to_text(summary.at(key)); };
-  TRY(print(fmt::format("{}: {} of {} drafts are clean, after {} repairs. {} tokens in, {} out, {:.1f} s.\n",
-                        printable(text_of(summary.at("model"))), figure("clean"), figure("questions"),
-                        figure("repairs"), to_text(member(summary.at("tokens"), "input")),
-                        to_text(member(summary.at("tokens"), "output")),
-                        number_of(summary.at("seconds")).value_or(0))));
+  TRY(print(
+      fmt::format("{}: {} of {} drafts are clean and {} mended, after {} repairs. {} tokens in, {} out, {:.1f} s.\n",
+                  printable(text_of(summary.at("model"))), figure("clean"), figure("questions"), figure("mended"),
+                  figure("repairs"), to_text(member(summary.at("tokens"), "input")),
+                  to_text(member(summary.at("tokens"), "output")), number_of(summary.at("seconds")).value_or(0))));
   if (session.arguments.execute)
     TRY(print(fmt::format("{} of {} return the reference's rows.\n", figure("correct"), figure("judged"))));
   for (const auto& result : items_of(summary.at("results"))) {
@@ -174,11 +176,11 @@ void add_assistant_commands(Commands& commands) {
   using Options = std::vector<Option>;
   commands.push_back(
       command("ask", "Draft one checked statement for a question; nothing is run", ask, [](Arguments& set) {
-        return Options{
-            {"QUESTION", "What you want to know", &set.words, true},
-            {"--sql", "Print the bare statement, and only if it is checked, read-only and clean", &set.bare_sql},
-            continue_option(set),
-            dump_option(set)};
+        return Options{{"QUESTION", "What you want to know", &set.words, true},
+                       {"--sql", "Print the bare statement, and only if it is checked, read-only and has no finding",
+                        &set.bare_sql},
+                       continue_option(set),
+                       dump_option(set)};
       }));
   commands.push_back(command("context", "Show what ask would send to the model", show_context, [](Arguments& set) {
     return Options{{"QUESTION", "What you want to know", &set.words},

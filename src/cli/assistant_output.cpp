@@ -19,8 +19,10 @@ std::string field(const json::value& object, std::string_view key, bool keep_lin
 std::string finding_line(const json::value& finding, std::string_view label, Style style) {
   std::vector<std::string> suggestions;
   for (const auto& name : items_of(member(finding, "suggestions"))) suggestions.push_back(printable(text_of(name)));
-  return fmt::format("{} line {}, column {}: {}{}\n", styled(label, style), to_text(member(finding, "line")),
-                     to_text(member(finding, "column")), field(finding, "message"),
+  const auto place =
+      fmt::format("line {}, column {}: ", to_text(member(finding, "line")), to_text(member(finding, "column")));
+  const bool is_of_whole = text_of(member(finding, "kind")) == "mended";
+  return fmt::format("{} {}{}{}\n", styled(label, style), is_of_whole ? "" : place, field(finding, "message"),
                      suggestions.empty() ? "" : " (did you mean " + join(suggestions, ", ") + "?)");
 }
 

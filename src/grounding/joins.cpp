@@ -26,42 +26,50 @@ std::string squeezed(std::string_view name) {
   return result;
 }
 
-/// The tables that a column of a given name would point to: `customer_id`, `CustomerId` and `customer` to
-/// `customers`.
-std::unordered_multimap<std::string, size_t> tables_by_reference_name(const std::vector<catalog::Table>& tables) {
-  std::unordered_multimap<std::string, size_t> targets;
+/// The tables that a column of a given name would point to.
+struct Targets {
+  /// `customer_id` and `CustomerId` to `customers`.
+  std::unordered_multimap<std::string, size_t> by_key;
+  /// `customer` to `customers`. A column in the plural would be a count.
+  std::unordered_multimap<std::string, size_t> by_thing;
+};
+
+Targets targets_in(const std::vector<catalog::Table>& tables) {
+  Targets targets;
   for (size_t i = 0; i < tables.size(); ++i) {
     const auto* key = key_of(tables[i]);
     if (key == nullptr) continue;
     const auto key_name = squeezed(key->name);
     const bool names_its_table = words_of(key->name).size() > 1;
-    if (names_its_table) targets.emplace(key_name, i);
+    if (names_its_table) targets.by_key.emplace(key_name, i);
     const auto name = squeezed(tables[i].name);
     for (const auto& [plural, singular] : {std::pair{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}}) {
       if (!name.ends_with(plural)) continue;
       const auto thing = name.substr(0, name.rfind(plural)) + singular;
-      if (thing != key_name) targets.emplace(thing, i);
-      if (!names_its_table) targets.emplace(thing + key_name, i);
+      if (!thing.ends_with('s')) targets.by_thing.emplace(thing, i);
+      if (!names_its_table) targets.by_key.emplace(thing + key_name, i);
     }
   }
   return targets;
 }
 
 void infer_joins(const std::vector<catalog::Table>& tables, std::vector<Join>& joins) {
-  const auto targets = tables_by_reference_name(tables);
+  const auto targets = targets_in(tables);
   for (size_t i = 0; i < tables.size(); ++i) {
     const auto* own_key = key_of(tables[i]);
     for (const auto& column : tables[i].columns) {
-      const auto [first, last] = targets.equal_range(squeezed(column.name));
+      const auto name = squeezed(column.name);
+      const bool names_key = targets.by_key.contains(name);
+      const auto [first, last] = (names_key ? targets.by_key : targets.by_thing).equal_range(name);
       if (first == last || std::next(first) != last || first->second == i || &column == own_key) continue;
       const auto covers = [&](const catalog::ForeignKey& key) {
         return std::ranges::count(key.columns, column.name) > 0;
       };
       if (std::ranges::any_of(tables[i].foreign_keys, covers)) continue;
       const auto& key = *key_of(tables[first->second]);
-      // A column that is named after the table alone may hold a name or a count instead.
-      if (!first->first.ends_with(squeezed(key.name)) && !iequals(column.type, key.type)) continue;
-      joins.push_back({i, {column.name}, first->second, {key.name}, true});
+      // A column that is named after the thing alone may hold its name instead.
+      if (names_key || iequals(column.type, key.type))
+        joins.push_back({i, {column.name}, first->second, {key.name}, true});
     }
   }
 }
@@ -102,6 +110,20 @@ std::vector<const Join*> JoinGraph::path(const std::vector<size_t>& sources, siz
     return steps;
   }
   return {};
+}
+
+std::vector<const Join*> JoinGraph::only_path(const std::vector<size_t>& sources, size_t target) const {
+  auto steps = path(sources, target);
+  std::unordered_map<size_t, size_t> walks_to{{target, 1}};
+  for (size_t length = 0; length < steps.size(); ++length) {
+    for (const auto& [table, walks] : std::exchange(walks_to, {})) {
+      for (const auto* join : at(table)) walks_to[join->other(table)] += walks;
+    }
+  }
+  size_t ways = 0;
+  for (const size_t source : sources) ways += walks_to[source];
+  if (ways > 1) steps.clear();
+  return steps;
 }
 
 std::vector<size_t> JoinGraph::nearest(const std::vector<size_t>& sources,

@@ -30,6 +30,8 @@ class JoinGraph {
 
   /// The fewest joins, three at most, that lead from one of `sources` to `target`. Empty where there are none.
   std::vector<const Join*> path(const std::vector<size_t>& sources, size_t target) const;
+  /// The same, but empty also where another way is as short.
+  std::vector<const Join*> only_path(const std::vector<size_t>& sources, size_t target) const;
 
   /// Those that are `wanted` among `sources`, or else among the tables one join away, and so on as far as a path goes.
   std::vector<size_t> nearest(const std::vector<size_t>& sources, const std::function<bool(size_t)>& wanted) const;

@@ -2,7 +2,6 @@
 
 #include "app/assistant/runs.h"
 #include "assistant/plan.h"
-#include "base/text.h"
 #include "grounding/words.h"
 
 namespace querent::app {
@@ -74,11 +73,7 @@ class Drafting {
     if (draft && grounded_ && ground()->hiding().active() && !run_.request.for_model) {
       draft->report = check(Reader::person, draft->reply.statement);
     }
-    if (draft && !draft->changes.empty()) {
-      draft->report.warnings.push_back(
-          {.kind = "mended",
-           .message = "The model's statement did not fit the schema, so Querent " + join(draft->changes, ", and ")});
-    }
+    if (draft && !draft->changes.empty()) draft->report.warnings.push_back(assistant::warning_of(draft->changes));
     json::object answer{{"status", draft ? "drafted" : "no-statement"},
                         {"grounded", grounded_.has_value()},
                         {"type", name(server_.engine)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/assistant/toolbox.h"
+#include "assistant/mend.h"
 #include "base/text.h"
 #include "sql/rewrite.h"
 
@@ -71,10 +72,15 @@ Result<json::object> grounded(Result<json::object> answer) {
 
 json::object result_of(const std::string& question, const json::value& answer) {
   const bool drafted = member(answer, "statement").is_string();
+  const bool mended = std::ranges::any_of(items_of(member(answer, "warnings")), [](const json::value& warning) {
+    return text_of(member(warning, "kind")) == assistant::kMended;
+  });
   return {{"question", question},
           {"statement", member(answer, "statement")},
           {"drafted", drafted},
-          {"clean", drafted && is_true(member(answer, "checked")) && items_of(member(answer, "findings")).empty()},
+          {"mended", mended},
+          {"clean",
+           drafted && !mended && is_true(member(answer, "checked")) && items_of(member(answer, "findings")).empty()},
           {"repairs", static_cast<int>(number_of(member(answer, "modelTurns")).value_or(1)) - 1},
           {"inputTokens", member(member(answer, "tokens"), "input")},
           {"outputTokens", member(member(answer, "tokens"), "output")}};
@@ -115,7 +121,7 @@ Result<json::object> evaluate(Assistant& assistant, const Caller& caller, const 
     notify({"Drafting", results.size(), examples.size()});
   }
   summary["questions"] = results.size();
-  for (const auto* key : {"drafted", "clean", "repairs"}) summary[key] = total_of(results, key);
+  for (const auto* key : {"drafted", "clean", "mended", "repairs"}) summary[key] = total_of(results, key);
   summary["tokens"] =
       json::object{{"input", total_of(results, "inputTokens")}, {"output", total_of(results, "outputTokens")}};
   summary["seconds"] = in_seconds(since(start));

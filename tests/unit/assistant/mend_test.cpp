@@ -13,8 +13,12 @@ CREATE TABLE region (region_id INT PRIMARY KEY, name TEXT, climate TEXT);
 CREATE TABLE farm (farm_id INT PRIMARY KEY, region_id INT, name TEXT, acres INT,
   FOREIGN KEY (region_id) REFERENCES region (region_id));
 CREATE TABLE crop (crop_id INT PRIMARY KEY, kind TEXT, name TEXT, `sown in` TEXT);
-CREATE TABLE harvest (harvest_id INT PRIMARY KEY, farm_id INT, crop_id INT, tons INT,
+CREATE TABLE harvest (harvest_id INT PRIMARY KEY, farm_id INT NOT NULL, crop_id INT NOT NULL, tons INT,
   FOREIGN KEY (farm_id) REFERENCES farm (farm_id), FOREIGN KEY (crop_id) REFERENCES crop (crop_id));
+CREATE TABLE road (road_id INT PRIMARY KEY, origin INT, goal INT, miles INT,
+  FOREIGN KEY (origin) REFERENCES region (region_id), FOREIGN KEY (goal) REFERENCES region (region_id));
+CREATE TABLE mill (mill_id INT PRIMARY KEY, region_id INT, wheels INT,
+  FOREIGN KEY (region_id) REFERENCES region (region_id));
 CREATE TABLE island (island_id INT PRIMARY KEY, shore TEXT);
 )";
 
@@ -32,6 +36,10 @@ TEST(Mend, TakesColumnsFromTheirTablesAndJoinsByKeys) {
       {"SELECT name FROM farm WHERE kind = 'oat'",
        "SELECT farm.name FROM farm\nJOIN harvest ON harvest.farm_id = farm.farm_id\n"
        "JOIN crop ON harvest.crop_id = crop.crop_id WHERE kind = 'oat'"},
+      {"SELECT COUNT(*) FROM farm WHERE climate IS NULL",
+       "SELECT COUNT(*) FROM farm\nLEFT JOIN region ON farm.region_id = region.region_id WHERE climate IS NULL"},
+      {"SELECT acres, SUM(tons) FROM farm GROUP BY acres",
+       "SELECT acres, SUM(tons) FROM farm\nJOIN harvest ON harvest.farm_id = farm.farm_id GROUP BY acres"},
       {"SELECT crop.name FROM harvest", "SELECT crop.name FROM harvest\nJOIN crop ON harvest.crop_id = crop.crop_id"},
       {"SELECT acres FROM farm f JOIN crop c ON f.crop_id = c.crop_id AND (c.kind = 'a' OR f.acres > 1)",
        "SELECT acres FROM farm f\nJOIN harvest ON harvest.farm_id = f.farm_id\n"
@@ -53,7 +61,7 @@ TEST(Mend, TakesColumnsFromTheirTablesAndJoinsByKeys) {
 
 TEST(Mend, SaysWhatItChanged) {
   EXPECT_THAT(mended("SELECT h.kind FROM harvest h").value_or(Mended()).changes,
-              testing::ElementsAre("joined on harvest.crop_id = crop.crop_id", "wrote crop.kind for h.kind"));
+              testing::ElementsAre("joined on h.crop_id = crop.crop_id", "wrote crop.kind for h.kind"));
 }
 
 TEST(Mend, LeavesWhatItWouldHaveToGuess) {
@@ -67,8 +75,25 @@ TEST(Mend, LeavesWhatItWouldHaveToGuess) {
            "SELECT acres FROM farm LEFT JOIN crop ON farm.farm_id = crop.crop_id",
            "SELECT acres FROM farm USE INDEX (PRIMARY) JOIN crop ON farm.farm_id = crop.crop_id",
            "SELECT tons FROM farm f JOIN harvest h ON h.farm_id = f.farm_id AND h.crop_id = f.crop_id",
+           "SELECT tons FROM harvest h JOIN farm f ON h.farm = f.farm_id AND h.tons = f.acres",
+           "SELECT miles FROM region",
+           "SELECT wheels FROM farm",
+           "SELECT c.climate FROM crop c JOIN harvest h ON h.crop_id = c.crop_id",
            "WITH harvest AS (SELECT 1 AS crop_id) SELECT kind FROM harvest",
            "DELETE FROM farm WHERE farm_id IN (SELECT farm_id FROM harvest WHERE kind = 'oat')",
+       }) {
+    EXPECT_EQ(mended(draft).value_or(Mended()).statement, "") << draft;
+  }
+}
+
+TEST(Mend, LeavesWhatAJoinWouldChange) {
+  for (const auto* draft : {
+           "SELECT SUM(acres) FROM farm WHERE tons > 1",
+           "SELECT COUNT(*) FROM farm WHERE tons > 1",
+           "SELECT DISTINCT * FROM farm WHERE tons > 1",
+           "SELECT 1 FROM farm WHERE EXISTS (SELECT 1 FROM harvest WHERE harvest.farm_id = farm.farm_id AND climate = "
+           "1)",
+           "SELECT 1 FROM farm f WHERE EXISTS (SELECT 1 FROM harvest WHERE tons = acres AND climate = 1)",
        }) {
     EXPECT_EQ(mended(draft).value_or(Mended()).statement, "") << draft;
   }

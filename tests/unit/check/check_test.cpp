@@ -78,6 +78,23 @@ TEST(Check, SuggestsWhatMendsTheStatement) {
   EXPECT_THAT(checked("SELECT title FROM book WHERE title ILIKE 'a'").findings.at(0).suggestions, Contains("LIKE"));
 }
 
+TEST(Check, WarnsOfUnrelatedKeysOnlyWhereDeclaredKeysTellThemApart) {
+  const auto catalog = catalog::read_dump(R"(
+    CREATE TABLE member (id INT PRIMARY KEY, email VARCHAR(80) UNIQUE);
+    CREATE TABLE invite (id INT PRIMARY KEY, sender INT, sent_to VARCHAR(80) UNIQUE,
+      FOREIGN KEY (sender) REFERENCES member (id));
+    CREATE TABLE profile (member_id INT PRIMARY KEY);
+    CREATE TABLE old_member (id INT PRIMARY KEY))")
+                           .value();
+  for (const auto& [condition, warnings] : {std::pair{"invite.id = member.id", 1},
+                                            {"invite.sent_to = member.email", 0},
+                                            {"profile.member_id = member.id", 0},
+                                            {"invite.sender = old_member.id", 0}}) {
+    const auto text = std::string("SELECT 1 FROM member CROSS JOIN invite CROSS JOIN profile JOIN old_member ON ");
+    EXPECT_EQ(check_statement(text + condition, catalog).warnings.size(), warnings) << condition;
+  }
+}
+
 TEST(Check, LeavesAListPastTheLimitUnchecked) {
   for (const size_t items : {5000, 5001}) {
     std::string keys = "title";

@@ -52,7 +52,7 @@ TEST(Ground, BringsInTheBridgeOverInferredJoins) {
 }
 
 TEST(Ground, InfersAJoinFromATablesBareNameOnlyForTheKeysType) {
-  std::vector tables{table("carriers", "id"), table("parcel", "carrier"), table("label", "carrier")};
+  std::vector tables{table("carriers", "id"), table("parcel", "carrier"), table("label", "carrier carriers")};
   tables[2].columns[0].type = "text";
   const auto text = excerpt_of(Ground(catalog_of(tables), {}), "Parcels?", 1000).text;
   EXPECT_THAT(text, HasSubstr("parcel.carrier = carriers.id"));
