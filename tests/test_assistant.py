@@ -88,7 +88,7 @@ def test_no_mended_draft_is_given_once_the_model_gives_up(ask, model):
 
 
 def test_a_comparison_of_unrelated_keys_is_questioned_but_never_just_dropped(ask, model):
-    doubtful = "SELECT name FROM customers JOIN orders ON customers.id = orders.customer_id AND orders.id = customer_id"
+    doubtful = "SELECT name FROM customers c JOIN orders o ON c.id = o.customer_id AND o.id = c.id"
     model.say(sql(doubtful), sql(doubtful))
     answer = ask("Whose order has their own number?")
     assert (answer["statement"], answer["modelTurns"]) == (doubtful, 2)

@@ -43,6 +43,10 @@ bool only_joins(std::string_view words, const Server& server) {
 std::optional<FromClause> FromClause::read(const sql::Source& from, std::string_view text, const sql::Tree& tree,
                                            const grounding::Ground& ground) {
   FromClause clause(text, ground);
+  clause.is_list_ = std::ranges::any_of(tree.exprs, [&](const sql::Expr& expr) {
+    return expr.kind == ExprKind::in && expr.query != nullptr && expr.query->span.offset <= from.span.offset &&
+           from.span.offset < expr.query->span.end();
+  });
   return clause.add(from, tree) ? std::optional(std::move(clause)) : std::nullopt;
 }
 
@@ -127,7 +131,7 @@ bool FromClause::step_toward(size_t table, std::vector<Member>& placed, Edit& ed
                                    : ground_->condition_of(step, added.qualifier, known);
   const bool extends = edit.span.length == 0;
   const bool keeps_rows = has_outer_join_ || edit.text.find("\nLEFT JOIN ") != std::string::npos ||
-                          (extends && to_parent && may_be_null(step));
+                          (extends && !is_list_ && to_parent && may_be_null(step));
   const bool repeats_rows = extends && !to_parent && !is_unique(ground_->catalog().tables()[far], step.from_columns);
   edit.text += fmt::format("\n{}JOIN {} ON {}", keeps_rows ? "LEFT " : "", added.declaration, condition);
   edit.changes.push_back(fmt::format("joined on {}{}{}", condition, step.inferred ? ", a guess from the names" : "",

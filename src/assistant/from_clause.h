@@ -45,7 +45,7 @@ class FromClause {
   /// The members that have the column, or with `as_qualified` only those that it can stand for as written.
   std::vector<const Member*> owners(const sql::Expr& column, bool as_qualified) const;
 
-  /// Adds the joins that lead to one more table. None of them loses a row for a key that is NULL.
+  /// Adds the joins that lead to one more table. Outside an IN, none loses a row for a key that is NULL.
   std::optional<Edit> reaching(size_t table) const;
 
   /// Writes the clause anew, with keys in place of the `broken` links. Inner joins only.
@@ -72,6 +72,8 @@ class FromClause {
   bool has_outer_join_ = false;
   /// It says nothing that writing it anew would lose, such as USING, an index hint or a kind of join.
   bool is_plain_ = true;
+  /// It is inside the list of an IN, where one row of NULLs would make NOT IN match nothing.
+  bool is_list_ = false;
 };
 
 }  // namespace querent::assistant

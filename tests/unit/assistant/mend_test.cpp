@@ -40,6 +40,9 @@ TEST(Mend, TakesColumnsFromTheirTablesAndJoinsByKeys) {
        "SELECT COUNT(*) FROM farm\nLEFT JOIN region ON farm.region_id = region.region_id WHERE climate IS NULL"},
       {"SELECT acres, SUM(tons) FROM farm GROUP BY acres",
        "SELECT acres, SUM(tons) FROM farm\nJOIN harvest ON harvest.farm_id = farm.farm_id GROUP BY acres"},
+      {"SELECT 1 FROM crop WHERE kind NOT IN (SELECT climate FROM farm)",
+       "SELECT 1 FROM crop WHERE kind NOT IN (SELECT climate FROM farm\nJOIN region ON farm.region_id = "
+       "region.region_id)"},
       {"SELECT crop.name FROM harvest", "SELECT crop.name FROM harvest\nJOIN crop ON harvest.crop_id = crop.crop_id"},
       {"SELECT acres FROM farm f JOIN crop c ON f.crop_id = c.crop_id AND (c.kind = 'a' OR f.acres > 1)",
        "SELECT acres FROM farm f\nJOIN harvest ON harvest.farm_id = f.farm_id\n"
