@@ -45,17 +45,18 @@ Edit qualified(const sql::Expr& column, const FromClause::Member& owner, std::st
 /// The table that the qualifier names, if it has the column, or else the only nearest one that has.
 std::optional<size_t> table_for(const sql::Expr& column, const FromClause& from, const grounding::Ground& ground) {
   const auto& catalog = ground.catalog();
-  if (const auto* named = catalog.find(column.schema.text, column.table.text)) {
-    const auto table = static_cast<size_t>(named - catalog.tables().data());
-    if (ground.has_column(table, column.name.text)) return table;
+  std::optional<size_t> meant;
+  if (const auto* named = catalog.find(column.schema.text, column.table.text))
+    meant = static_cast<size_t>(named - catalog.tables().data());
+  for (const auto& member : from.members()) {
+    if (iequals(member.name, column.table.text)) meant = member.table;
   }
+  if (meant && ground.has_column(*meant, column.name.text)) return meant;
   const auto nearest = ground.nearest_with_column(column.name.text, from.tables());
   if (nearest.size() != 1) return std::nullopt;
-  const auto meant =
-      std::ranges::find_if(from.members(), [&](const auto& member) { return iequals(member.name, column.table.text); });
-  if (meant == from.members().end()) return nearest.front();
+  if (!meant) return nearest.front();
   // Far from the table that was named, a column of the same name is another thing.
-  const auto steps = ground.graph().path({meant->table}, nearest.front());
+  const auto steps = ground.graph().path({*meant}, nearest.front());
   return steps.empty() || steps.size() > kFarthestMove ? std::nullopt : std::optional(nearest.front());
 }
 

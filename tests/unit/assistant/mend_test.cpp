@@ -80,6 +80,7 @@ TEST(Mend, LeavesWhatItWouldHaveToGuess) {
            "SELECT tons FROM farm f JOIN harvest h ON h.farm_id = f.farm_id AND h.crop_id = f.crop_id",
            "SELECT tons FROM harvest h JOIN farm f ON h.farm = f.farm_id AND h.tons = f.acres",
            "SELECT miles FROM region",
+           "SELECT crop.climate FROM region",
            "SELECT wheels FROM farm",
            "SELECT c.climate FROM crop c JOIN harvest h ON h.crop_id = c.crop_id",
            "WITH harvest AS (SELECT 1 AS crop_id) SELECT kind FROM harvest",
@@ -94,8 +95,7 @@ TEST(Mend, LeavesWhatAJoinWouldChange) {
            "SELECT SUM(acres) FROM farm WHERE tons > 1",
            "SELECT COUNT(*) FROM farm WHERE tons > 1",
            "SELECT DISTINCT * FROM farm WHERE tons > 1",
-           "SELECT 1 FROM farm WHERE EXISTS (SELECT 1 FROM harvest WHERE harvest.farm_id = farm.farm_id AND climate = "
-           "1)",
+           "SELECT 1 FROM farm WHERE EXISTS (SELECT 1 FROM harvest WHERE tons = farm.acres AND climate = 1)",
            "SELECT 1 FROM farm f WHERE EXISTS (SELECT 1 FROM harvest WHERE tons = acres AND climate = 1)",
        }) {
     EXPECT_EQ(mended(draft).value_or(Mended()).statement, "") << draft;
