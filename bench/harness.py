@@ -22,6 +22,9 @@ from support.program import megabytes as megabytes
 from support.servers import MYSQL_BIN, TOOLS, MySQL, Postgres
 
 Command = Sequence[object]
+# Work that takes long varies little, and gets fewer rounds.
+SECONDS_FOR_ROUNDS = 30
+FEWEST_ROUNDS = 2
 
 
 @dataclass
@@ -63,7 +66,10 @@ def print_table(figures: Iterable[Figure]) -> None:
 def medians(rounds: int, *works: Callable[[], object]) -> list[float]:
     """Milliseconds for each work, after one warm-up. They take turns, so that a busy machine slows all alike."""
     times: list[list[float]] = [[] for _ in works]
-    for _ in range(rounds + 1):
+    deadline = time.perf_counter() + SECONDS_FOR_ROUNDS
+    for done in range(rounds + 1):
+        if done > FEWEST_ROUNDS and time.perf_counter() > deadline:
+            break
         for work, taken in zip(works, times, strict=True):
             start = time.perf_counter()
             work()
