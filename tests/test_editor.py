@@ -328,6 +328,63 @@ def test_looking_for_floats_changes_no_statements_meaning(querent, mysql, script
     assert [row[0] for row in ours] == [row[0] for row in database.sql(script.format(column))]
 
 
+EVENTS = """CREATE TABLE ev (id INT PRIMARY KEY, g INT, f FLOAT, z INT(5) ZEROFILL, d DOUBLE, at DATETIME(3));
+    INSERT INTO ev VALUES (1, 1, 1.5, 7, 1e20, '2020-01-02'), (2, 1, 2, 8, 1e-5, NULL), (3, 2, 3, 9, 0.1, NULL)"""
+
+
+def test_a_float_column_changes_no_other_value_and_no_notice(querent, mysql):
+    database = mysql.database(EVENTS)
+    for sql, warns in [
+        ("SELECT {}, z, d, at FROM ev", False),
+        ("SELECT {}, id / 0 FROM ev", True),
+        ("SELECT {}, id / 0 FROM ev; SHOW WARNINGS", True),
+        ("SELECT {}, id FROM ev WHERE id = '1x'", True),
+        ("SET group_concat_max_len = 4; SELECT MAX({}), GROUP_CONCAT(id, 'abc') FROM ev", True),
+        ("SELECT {}, BINARY 'a' FROM ev", None),
+        ("SELECT {}, BINARY 'a', id / 0 FROM ev", True),
+    ]:
+        plain, floating = (querent.json("run", "--db", database.url, sql.format(name)) for name in "gf")
+        assert floating["notices"] == plain["notices"] and warns in (None, bool(plain["notices"])), sql
+        values = [[row[1:] for each in reply["results"] for row in each["rows"]] for reply in (plain, floating)]
+        assert values[0] == values[1], sql
+
+
+@pytest.mark.parametrize("column", ["g", "f"])
+def test_a_query_that_sets_a_variable_gives_what_the_servers_client_gets(querent, mysql, column):
+    database = mysql.database(EVENTS)
+    sql = f"SELECT @r := IFNULL(@r, 0) + 1, {column} FROM ev"
+    reply = querent.json("run", "--db", database.url, sql)
+    assert [float(row[0]) for row in reply["results"][0]["rows"]] == [float(row[0]) for row in database.sql(sql)]
+    assert any("six digits" in notice for notice in reply["notices"]) == (column == "f")
+
+
+def test_a_float_is_written_as_the_server_writes_a_double(querent, mysql):
+    numbers = ["0", "-1.5", "0.00001", "1e-15", "1e-16", "1e14", "1e15", "-1.25e20", "3e38"]
+    database = mysql.database(f"""CREATE TABLE n (f FLOAT, d DOUBLE);
+        INSERT INTO n VALUES {", ".join(f"({number}, {number})" for number in numbers)};
+        CREATE TABLE z (f FLOAT ZEROFILL); INSERT INTO z VALUES (1.5)""")
+
+    def printed(sql):
+        return querent.run("run", "--db", database.url, "--format", "csv", sql).stdout.split()[1:]
+
+    assert printed("SELECT f FROM n") == printed("SELECT d FROM n")
+    assert printed("SELECT f FROM z") == ["0000000001.5"]
+    assert rows(querent, database, "SELECT f FROM z") == [[1.5]]
+
+
+def test_found_rows_looks_past_statements_that_are_not_queries(querent, mysql):
+    database = mysql.database(NUMBERED)
+    queries = ["SHOW TABLES", "SHOW FULL COLUMNS FROM t", "SHOW INDEX FROM t", "SHOW VARIABLES LIKE 'port'"]
+    for between in ["SET @a = 1", "SET @a = 1; BEGIN; SHOW WARNINGS", "SHOW CREATE TABLE t", *queries]:
+        script = f"SELECT id FROM t; {between}; SELECT FOUND_ROWS()"
+        assert rows(querent, database, script) == [list(row) for row in database.sql(script)], between
+
+
+def test_a_missing_database_is_named(querent, mysql):
+    done = querent.run("schema", "--db", f"{mysql.database().url}?databases=gone", status=1)
+    assert 'there is no database "gone", or the account cannot see it' in done.stderr
+
+
 def test_found_rows_counts_past_the_automatic_limit(querent, mysql):
     database = mysql.database(NUMBERED)
     for query, count in [

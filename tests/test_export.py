@@ -225,3 +225,18 @@ def test_inserts_replay_what_utf8_and_plain_numbers_would_alter(querent, mysql, 
     stored += ", ATAN2(f, -1)" * bool(more)
     assert database.sql(f"{stored} FROM copy") == database.sql(f"{stored} FROM source")
     assert "('é', 'é😀')" in export(querent, database, "SELECT west, u FROM source", "--format", "sql")
+
+
+JAPANESE = "CREATE TABLE jp (s VARCHAR(9) CHARSET cp932); INSERT INTO jp VALUES (X'ED40')"
+
+
+@pytest.mark.parametrize("command", ["run", "export"])
+def test_inserts_keep_a_character_set_or_say_that_they_could_not(querent, mysql, command):
+    arguments = (command, "--db", mysql.database(JAPANESE).url, "--format", "sql", "SELECT s FROM jp")
+    done = querent.run(*arguments)
+    assert "_cp932 X'ED40'" in done.stdout and "UTF-8" not in done.stderr
+    mysql.sql("SET GLOBAL max_prepared_stmt_count = 0")
+    try:
+        assert "came as UTF-8" in querent.run(*arguments).stderr
+    finally:
+        mysql.sql("SET GLOBAL max_prepared_stmt_count = DEFAULT")

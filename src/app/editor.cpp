@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "sql/quote.h"
-#include "sql/rewrite.h"
+#include "sql/redact.h"
 #include "sql/script.h"
 
 namespace querent::app {

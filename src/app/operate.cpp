@@ -3,7 +3,7 @@
 #include "app/observations.h"
 #include "base/text.h"
 #include "formats/values.h"
-#include "sql/rewrite.h"
+#include "sql/redact.h"
 
 namespace querent::app {
 namespace {

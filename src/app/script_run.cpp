@@ -1,5 +1,8 @@
 #include "app/script_run.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include "check/effect.h"
 #include "sql/rewrite.h"
 #include "sql/script.h"
@@ -81,9 +84,20 @@ class ScriptRun {
     return is_mysql() && sql::has_call(text, link_.server(), "found_rows");
   }
 
-  bool is_counted_next(const sql::Splitter* rest) const {
-    const auto next = rest != nullptr && is_mysql() ? sql::Splitter(*rest).next(link_.server()) : std::nullopt;
-    return next && asks_for_count(next->text);
+  /// Whether FOUND_ROWS() is called after this query and before the next.
+  bool is_counted_later(std::string_view text, const sql::Splitter* rest) {
+    if (rest == nullptr || !is_mysql() || !sql::sets_found_rows(text, link_.server())) return false;
+    if (!mentions_count_) {
+      const auto folded = [](unsigned char c) { return std::tolower(c); };
+      mentions_count_ = !std::ranges::search(request_.sql, std::string_view("found_rows"), {}, folded).empty();
+    }
+    if (!*mentions_count_) return false;
+    sql::Splitter ahead = *rest;
+    while (const auto next = ahead.next(link_.server())) {
+      if (asks_for_count(next->text)) return true;
+      if (sql::sets_found_rows(next->text, link_.server())) break;
+    }
+    return false;
   }
 
   /// `rest` gives the statements after it, and is null where it is the only one.
@@ -103,9 +117,9 @@ class ScriptRun {
     const uint64_t rows = request_.unlimited || kind.has_own_limit ? kRowCap : std::min(row_limit, kRowCap);
     // With SQL_CALC_FOUND_ROWS the server counts past a limit. Otherwise FOUND_ROWS() is the number that it sent.
     const bool counts_itself = is_read && is_mysql() && sql::has_keyword(text, link_.server(), "sql_calc_found_rows");
-    const bool must_send_all = is_read && !counts_itself && is_counted_next(rest);
+    const bool is_counted = counts_itself || (is_read && is_counted_later(text, rest));
     // One row more than is shown tells a cut result from one that just fits.
-    const auto limited = kind.effect == sql::Effect::read && !request_.is_export && !must_send_all
+    const auto limited = kind.effect == sql::Effect::read && !request_.is_export && (counts_itself || !is_counted)
                              ? sql::with_limit(text, link_.server(), rows + 1)
                              : std::nullopt;
     std::optional<Milliseconds> timeout = request_.timeout;
@@ -124,7 +138,7 @@ class ScriptRun {
                                                   .outlives_reader = has_written_ && reader_may_leave,
                                                   .is_last = rest == nullptr && request_.session_id.empty(),
                                                   .is_for_replay = request_.is_for_replay,
-                                                  .is_counted = counts_itself || must_send_all},
+                                                  .is_counted = is_counted},
                                                  sink);
     if (kind.changes_schema || kind.effect == sql::Effect::unknown || kind.verb == "COMMIT") {
       database_.schema().invalidate();
@@ -166,6 +180,8 @@ class ScriptRun {
   const EditorRequest& request_;
   RunOutcome& outcome_;
   std::optional<catalog::Catalog> functions_;
+  /// Spares most scripts the look ahead.
+  std::optional<bool> mentions_count_;
   bool has_written_ = false;
 };
 

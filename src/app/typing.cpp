@@ -9,7 +9,7 @@
 #include "sql/classify.h"
 #include "sql/lexer.h"
 #include "sql/quote.h"
-#include "sql/rewrite.h"
+#include "sql/redact.h"
 #include "sql/script.h"
 
 namespace querent::app {

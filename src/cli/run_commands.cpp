@@ -75,6 +75,7 @@ Status run(Context& context, Arguments& arguments) {
       TRY(formats::format_named(arguments.format.empty() ? "table" : arguments.format)).format;
   Job job = TRY(Job::from(context, arguments, false));
   if (context.json) return run_as_json(job);
+  job.request.is_for_replay = format == formats::Format::sql;
   formats::Output output = standard_output();
   const auto encoder = formats::make_encoder(TRY(job.encoding(arguments, format)), output);
   Narrator narrator(*encoder, format >= formats::Format::table, "Pass --unlimited, or write a LIMIT.", tell);

@@ -46,8 +46,9 @@ struct Statement {
   const sql::Classification& classification;
   /// For the server to enforce, where it can.
   std::optional<Milliseconds> timeout;
-  /// Text that UTF-8 would alter is wanted in its own character set, which its column's type then names.
-  bool keeps_charsets = false;
+  /// Its rows become INSERT statements, so text that UTF-8 would alter is wanted in its own character set, which its
+  /// column's type then names.
+  bool is_for_replay = false;
   /// The person sends nothing after it, so a question of ours about it disturbs nothing.
   bool is_last = false;
 };

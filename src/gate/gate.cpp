@@ -7,6 +7,7 @@
 #include "gate/policy.h"
 #include "gate/pool.h"
 #include "gate/row_guard.h"
+#include "sql/redact.h"
 #include "sql/rewrite.h"
 
 namespace querent::gate {
@@ -104,10 +105,14 @@ Result<> Gate::run(const Caller& caller, Link& link, const EditorStatement& stat
   const std::string audited = sql::without_passwords(statement.text, link.server());
   TRY(admit(caller, descriptor_of(statement), editor_policy(target_, kind, statement.confirmed), audited));
   if (kind.effect != sql::Effect::read) link.has_state_ = true;
+  const engines::Statement sent{.text = statement.text,
+                                .classification = kind,
+                                .timeout = statement.timeout,
+                                .is_for_replay = statement.is_for_replay,
+                                .is_last = statement.is_last};
+  const RowLimits limits{.rows = statement.row_limit, .is_counted = statement.is_counted};
   const Result<> outcome =
-      execute(link, {statement.text, kind, statement.timeout, statement.is_for_replay, statement.is_last}, caller.stop,
-              statement.abandoned, {.rows = statement.row_limit, .drains = statement.is_counted}, sink,
-              statement.outlives_reader);
+      execute(link, sent, caller.stop, statement.abandoned, limits, sink, statement.outlives_reader);
   return outcome || audited == statement.text ? outcome : fail(without_quotation(outcome.error()));
 }
 
@@ -120,12 +125,13 @@ Result<> Gate::execute(Link& link, const engines::Statement& statement, const st
   const bool spoils_transaction =
       link.in_transaction() && link.server().engine != Engine::mysql && link.server().engine != Engine::sqlite;
   Watch watch(*link.driver_, statement.timeout, cancel, may_write ? std::stop_token() : abandoned);
-  const bool may_stop_short = kind.effect == sql::Effect::read && !limits.drains;
+  const bool may_stop_short = kind.effect == sql::Effect::read && !limits.is_counted;
   RowGuard guard(sink, watch, limits, may_stop_short && !spoils_transaction);
   Result<> outcome = link.driver_->execute(statement, guard);
   const Watch::Cause cause = watch.finish();
   if (outcome) link.follow_locks(statement);
-  if (kind.verb == "SELECT" || guard.has_cut()) link.is_count_short_ = guard.has_cut() && may_stop_short;
+  if (guard.has_cut() || (link.is_count_short_ && sql::sets_found_rows(statement.text, link.server())))
+    link.is_count_short_ = guard.has_cut() && may_stop_short;
   link.lost_ = is_lost(outcome) || watch.was_severed();
   // Both COMMIT and, on MySQL, the commit that DDL implies may have got through.
   link.may_have_committed_ = link.lost_ && (kind.verb == "COMMIT" || kind.verb == "END" ||

@@ -11,8 +11,8 @@ struct RowLimits {
   /// For each result.
   std::optional<uint64_t> rows;
   std::optional<size_t> bytes;
-  /// The rows past the limit are read and dropped, however many.
-  bool drains = false;
+  /// The server must count all its rows, so those past the limit are read and dropped, however many.
+  bool is_counted = false;
 };
 
 /// Stands between a driver and its sink, and enforces limits while the rows stream. The driver is never told to

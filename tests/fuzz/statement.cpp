@@ -6,6 +6,7 @@
 #include "check/check.h"
 #include "check/reach.h"
 #include "sql/classify.h"
+#include "sql/redact.h"
 #include "sql/rewrite.h"
 
 using namespace querent;

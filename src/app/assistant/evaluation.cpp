@@ -5,7 +5,7 @@
 #include "app/assistant/toolbox.h"
 #include "assistant/mend.h"
 #include "base/text.h"
-#include "sql/rewrite.h"
+#include "sql/redact.h"
 
 namespace querent::app {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "formats/values.h"
 #include "sql/quote.h"
-#include "sql/rewrite.h"
+#include "sql/redact.h"
 
 namespace querent::app {
 namespace {

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/text.h"
@@ -63,6 +64,7 @@ class MysqlDriver final : public Driver {
 
   Result<> execute(const Statement& statement, RowSink& sink) override {
     notices_.clear();
+    early_warnings_.clear();
     Result<> outcome = run_limited(statement, sink);
     if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
     if (lost_) return outcome;
@@ -108,12 +110,11 @@ class MysqlDriver final : public Driver {
     return last_error(handle_.get());
   }
 
-  /// Gives whether the server rounded a FLOAT.
-  Result<bool> query_as_text(std::string_view sql, RowSink& sink) {
+  Result<Floats> query_as_text(std::string_view sql, RowSink& sink) {
     TRY(read_owed_reply());
-    Result<bool> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0
-                               ? read_results(handle_.get(), sink)
-                               : last_error(handle_.get());
+    Result<Floats> outcome = mysql_real_query(handle_.get(), sql.data(), sql.size()) == 0
+                                 ? read_results(handle_.get(), sink)
+                                 : last_error(handle_.get());
     if (!outcome && outcome.error().code == Errc::database_unreachable) lost_ = true;
     return outcome;
   }
@@ -177,15 +178,36 @@ class MysqlDriver final : public Driver {
   }
 
   Result<> send_exactly(const Statement& statement, std::string_view sql, RowSink& sink) {
-    if (may_read_stored_values(statement)) {
-      TRY(read_owed_reply());
-      if (statement.keeps_charsets) TRY(keep_fragile_text(sql));
-      if (auto exact = read_if_floats(handle_.get(), sql, sink)) return std::move(*exact);
+    const bool is_worth_asking = may_read_stored_values(statement);
+    // Preparing creates the variables that a query sets, which on MariaDB changes its rows.
+    const bool may_prepare = is_worth_asking && !sql::has_keyword(statement.text, server_, ":= into");
+    TRY(read_owed_reply());
+    if (statement.is_for_replay && (is_worth_asking || sql::among(statement.classification.verb, "call execute"))) {
+      if (!may_prepare || looks_back(statement) || !TRY(keep_fragile_text(sql))) {
+        notices_.emplace_back(
+            "the result's character sets could not be learnt beforehand, so its text came as UTF-8, "
+            "which alters some characters of sets such as cp932");
+      }
     }
-    if (TRY(query_as_text(sql, sink))) {
+    if (may_prepare) {
+      if (const Prepared prepared = TRY(prepare(handle_.get(), sql)); prepared && returns_floats(prepared.get())) {
+        // Running it clears the warnings that parsing it gave.
+        const bool has_warned = mysql_stmt_warning_count(prepared.get()) > 0 && options_.access != Access::agent;
+        if (!has_warned || !looks_back(statement)) {
+          if (has_warned) early_warnings_ = read_warnings();
+          return read_prepared(handle_.get(), prepared.get(), sink);
+        }
+      }
+    }
+    if (TRY(query_as_text(sql, sink)) == Floats::rounded) {
       notices_.emplace_back("the server rounded this result's FLOAT values to six digits; CAST(x AS DOUBLE) has all");
     }
     return {};
+  }
+
+  /// Whether it asks about the statement before it, so that none of ours may come between.
+  bool looks_back(const Statement& statement) const {
+    return sql::has_call(statement.text, server_, "row_count") || sql::has_call(statement.text, server_, "found_rows");
   }
 
   /// Asking what a query returns costs a round trip, which one such as SELECT 1 is spared.
@@ -195,29 +217,39 @@ class MysqlDriver final : public Driver {
            (!kind.foreign_calls.empty() || sql::has_keyword(statement.text, server_, "from table float float4 real"));
   }
 
-  Result<> keep_fragile_text(std::string_view sql) {
-    if (server_.flavor == Flavor::tidb || server_.flavor == Flavor::vitess) return {};
+  /// Gives whether the query's text is now sure to arrive unaltered.
+  Result<bool> keep_fragile_text(std::string_view sql) {
+    if (server_.flavor == Flavor::tidb || server_.flavor == Flavor::vitess) return true;
     is_unconverted_ = true;
     TRY(run(*this, "SET character_set_results = NULL"));
-    if (!TRY(returns_fragile_text(handle_.get(), sql))) restore_utf8();
-    return {};
+    const Prepared prepared = TRY(prepare(handle_.get(), sql));
+    const std::optional<bool> is_fragile = prepared ? returns_fragile_text(prepared.get()) : std::nullopt;
+    if (!is_fragile.value_or(false)) restore_utf8();
+    return is_fragile.has_value();
   }
 
   void restore_utf8() {
     if (std::exchange(is_unconverted_, false) && !run(*this, "SET character_set_results = utf8mb4")) lost_ = true;
   }
 
+  std::vector<std::string> read_warnings() {
+    std::vector<std::string> warnings;
+    std::ignore = each_row(*this, fmt::format("SHOW WARNINGS LIMIT {}", kMostNotices),
+                           [&](Row row) { warnings.push_back(fmt::format("{} {}: {}", row[0], row[1], row[2])); });
+    return warnings;
+  }
+
   void note_warnings(const Statement& statement) {
-    const unsigned count = mysql_warning_count(handle_.get());
     // These repeat an earlier statement's warnings, or always have a note.
-    if (count == 0 || sql::among(statement.classification.verb, "show get explain describe desc")) return;
-    const size_t own = notices_.size();
+    if (sql::among(statement.classification.verb, "show get explain describe desc")) return;
+    const unsigned count = mysql_warning_count(handle_.get());
     // Asking would change what ROW_COUNT() gives next.
-    if (statement.is_last) {
-      std::ignore = each_row(*this, fmt::format("SHOW WARNINGS LIMIT {}", kMostNotices),
-                             [&](Row row) { notices_.push_back(fmt::format("{} {}: {}", row[0], row[1], row[2])); });
+    const auto warnings = count > 0 && statement.is_last ? read_warnings() : std::vector<std::string>();
+    for (const std::string& early : early_warnings_) {
+      if (std::ranges::find(warnings, early) == warnings.end()) notices_.push_back(early);
     }
-    if (notices_.size() == own)
+    notices_.insert(notices_.end(), warnings.begin(), warnings.end());
+    if (count > 0 && warnings.empty())
       notices_.push_back(fmt::format("{} warning{}; see SHOW WARNINGS", count, count == 1 ? "" : "s"));
   }
 
@@ -244,6 +276,8 @@ class MysqlDriver final : public Driver {
   std::string thread_id_;
   std::string database_;
   std::vector<std::string> notices_;
+  /// Those from preparing the statement.
+  std::vector<std::string> early_warnings_;
   Milliseconds limit_{};
   Clock::time_point opened_ = Clock::now();
   std::atomic<bool> started_ = false;

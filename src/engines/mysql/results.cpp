@@ -18,6 +18,7 @@ namespace {
 constexpr unsigned kBinaryCharset = 63;
 constexpr int kLockWaitTimeout = 1205;
 constexpr int kDeadlock = 1213;
+constexpr unsigned char kEofMarker = 0xFE;
 constexpr unsigned kNoFixedDecimals = 31;
 /// The connector rounds a number to fit its buffer.
 constexpr size_t kLongestNumber = 512;
@@ -185,6 +186,20 @@ bool is_rounded(const MYSQL_FIELD& field) {
   return field.type == MYSQL_TYPE_FLOAT && field.decimals >= kNoFixedDecimals;
 }
 
+/// The fewest digits that the server, which reads them as a double first, takes for the same float. They are written as
+/// it writes a DOUBLE.
+std::string float_text(float number) {
+  double shortest = parse_number<double>(fmt::format("{}", number)).value_or(0);
+  if (std::abs(shortest) > FLT_MAX || static_cast<float>(shortest) != number) shortest = number;
+  const double size = std::abs(shortest);
+  const bool is_plain = size == 0 || (size >= 1e-15 && size < 1e15);
+  std::array<char, 48> digits{};
+  const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
+  std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), shortest, format).ptr);
+  std::erase(text, '+');
+  return text;
+}
+
 /// Where the connector puts one column of a prepared statement: a FLOAT as it is, and all else as text.
 struct Slot {
   std::string text = std::string(kLongestNumber, '\0');
@@ -200,15 +215,22 @@ struct Slot {
             .buffer_type = as_float ? MYSQL_TYPE_FLOAT : MYSQL_TYPE_STRING};
   }
 
-  /// The fewest digits that the server, which reads them as a double first, takes for the same float.
-  void print_number() {
-    size = fmt::format("{}", number).copy(text.data(), text.size());
-    const double read = parse_number<double>({text.data(), size}).value_or(0);
-    if (std::abs(read) > FLT_MAX || static_cast<float>(read) != number) {
-      size = fmt::format("{}", static_cast<double>(number)).copy(text.data(), text.size());
-    }
+  void print_number(const MYSQL_FIELD& field) {
+    const size_t width = (field.flags & ZEROFILL_FLAG) != 0 ? field.length : 0;
+    size = fmt::format("{:0>{}}", float_text(number), width).copy(text.data(), text.size());
   }
 };
+
+/// The connector passes over the EOF packet that ends a prepared statement's unbuffered rows. This takes from it what
+/// the connector takes after rows of text: a marker is followed by the count of warnings and the status.
+void note_end_of_rows(MYSQL* handle) {
+  const unsigned char* packet = handle->net.read_pos;
+  if (packet[0] != kEofMarker) return;
+  handle->warning_count = packet[1] | packet[2] << 8;
+  handle->server_status = packet[3] | packet[4] << 8;
+}
+
+}  // namespace
 
 Result<> read_prepared(MYSQL* handle, MYSQL_STMT* statement, RowSink& sink) {
   const auto failed = [&] {
@@ -229,7 +251,7 @@ Result<> read_prepared(MYSQL* handle, MYSQL_STMT* statement, RowSink& sink) {
     bool has_grown = false;
     for (size_t i = 0; i < cells.size(); ++i) {
       Slot& slot = slots[i];
-      if (slot.is_null == 0 && is_rounded(fields[i])) slot.print_number();
+      if (slot.is_null == 0 && is_rounded(fields[i])) slot.print_number(fields[i]);
       if (slot.is_null == 0 && slot.size > slot.text.size()) {
         slot.text.resize(slot.size);
         bindings[i] = slot.binding(false);
@@ -241,12 +263,10 @@ Result<> read_prepared(MYSQL* handle, MYSQL_STMT* statement, RowSink& sink) {
     TRY(sink.row(cells));
     if (has_grown && mysql_stmt_bind_result(statement, bindings.data()) != 0) return failed();
   }
+  note_end_of_rows(handle);
   return sink.end({});
 }
 
-using Prepared = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
-
-/// Null for a query that cannot be prepared. The text protocol then runs it, or says what is wrong with it.
 Result<Prepared> prepare(MYSQL* handle, std::string_view sql) {
   Prepared statement(mysql_stmt_init(handle), mysql_stmt_close);
   if (statement && mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) == 0) {
@@ -261,9 +281,7 @@ Result<Prepared> prepare(MYSQL* handle, std::string_view sql) {
   return statement;
 }
 
-}  // namespace
-
-Result<bool> read_results(MYSQL* handle, RowSink& sink) {
+Result<Floats> read_results(MYSQL* handle, RowSink& sink) {
   bool has_rounded = false;
   for (bool first = true;; first = false) {
     if (mysql_field_count(handle) != 0) {
@@ -277,25 +295,18 @@ Result<bool> read_results(MYSQL* handle, RowSink& sink) {
       TRY(sink.begin({}));
       TRY(sink.end({.affected_rows = mysql_affected_rows(handle)}));
     }
-    if (mysql_more_results(handle) == 0) return has_rounded;
+    if (mysql_more_results(handle) == 0) return has_rounded ? Floats::rounded : Floats::exact;
     if (mysql_next_result(handle) > 0) return last_error(handle);
   }
 }
 
-std::optional<Result<>> read_if_floats(MYSQL* handle, std::string_view sql, RowSink& sink) {
-  const Result<Prepared> statement = prepare(handle, sql);
-  if (!statement) return fail(statement.error());
-  if (!*statement || std::ranges::none_of(fields_of(statement->get()), is_rounded)) return std::nullopt;
-  return read_prepared(handle, statement->get(), sink);
-}
+bool returns_floats(MYSQL_STMT* statement) { return std::ranges::any_of(fields_of(statement), is_rounded); }
 
-Result<bool> returns_fragile_text(MYSQL* handle, std::string_view sql) {
-  const Prepared statement = TRY(prepare(handle, sql));
-  if (!statement) return false;
+std::optional<bool> returns_fragile_text(MYSQL_STMT* statement) {
   bool is_fragile = false;
-  for (const MYSQL_FIELD& field : fields_of(statement.get())) {
+  for (const MYSQL_FIELD& field : fields_of(statement)) {
     const auto charset = other_charset(field);
-    if (!charset) return false;
+    if (!charset) return std::nullopt;
     // Each byte of latin1 has a code point of its own.
     is_fragile |= !charset->empty() && *charset != "latin1";
   }

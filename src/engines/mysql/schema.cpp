@@ -71,18 +71,20 @@ class Reader {
     if (request.schemas.empty() && !address.option("databases").empty()) {
       for (const auto name : split(address.option("databases"), ',')) wanted.emplace_back(trim(name));
     }
+    const auto is_same = [&](std::string_view a, std::string_view b) {
+      return server_.lower_case_table_names == 0 ? a == b : fold_case(a) == fold_case(b);
+    };
     const auto add = [&](Row row) {
-      const auto is_it = [&](const std::string& name) {
-        return server_.lower_case_table_names == 0 ? name == row[0] : fold_case(name) == fold_case(row[0]);
-      };
+      const auto is_it = [&](const std::string& name) { return is_same(name, row[0]); };
       const bool read = wanted.empty() ? !is_system(row[0]) : std::ranges::any_of(wanted, is_it);
       (read ? contents.read_schemas : contents.unread_schemas).push_back(row.text(0));
     };
     const size_t gaps = contents.gaps.size();
     TRY(builder_.or_gap(each_row(driver_, "SHOW DATABASES", add), "the list of databases"));
     if (contents.gaps.size() > gaps) contents.read_schemas = wanted;
-    if (contents.read_schemas.size() < std::set(wanted.begin(), wanted.end()).size()) {
-      return fail(Errc::rejected, "the account cannot see each of the databases {}", join(wanted, ", "));
+    for (const std::string& name : wanted) {
+      if (std::ranges::none_of(contents.read_schemas, [&](const std::string& seen) { return is_same(name, seen); }))
+        return fail(Errc::rejected, "there is no database \"{}\", or the account cannot see it", name);
     }
     return {};
   }

@@ -7,6 +7,7 @@
 #include "sql/classify.h"
 #include "sql/lexer.h"
 #include "sql/quote.h"
+#include "sql/redact.h"
 #include "sql/rewrite.h"
 #include "sql/script.h"
 
@@ -168,6 +169,12 @@ TEST(Rewrite, BlanksWhatIsInsertedIntoASecretColumnAndNothingElse) {
            "INSERT INTO u (n, pwd) (SELECT 1, $ FROM t, v WHERE a = 2)",
            "INSERT INTO u (pwd) VALUES ($); INSERT INTO v (name) VALUES ('a'); SELECT REPLACE(pwd, 'a', 'b'), 'c'",
            "UPDATE u SET `access_token` = $",
+           "UPDATE u SET pwd = CONCAT(name, LOWER($)), name = 'a' WHERE name = 'b'",
+           "UPDATE u SET pwd = CASE WHEN a AND b THEN $ END WHERE name = 'b'",
+           "UPDATE u SET (n, pwd) = (1, $) WHERE name = 'b'",
+           "INSERT INTO u (n, pwd) VALUES (1, NULL) ON DUPLICATE KEY UPDATE pwd = CONCAT($), name = 'a'",
+           "INSERT INTO u (n, pwd) SELECT 1, NULL FROM t JOIN v ON a = 2 UNION SELECT 3, $",
+           "INSERT INTO u (n, name) SELECT * FROM (SELECT 1, 'a') x",
        }) {
     const auto with = [&](std::string_view value) {
       std::string filled;
@@ -178,6 +185,24 @@ TEST(Rewrite, BlanksWhatIsInsertedIntoASecretColumnAndNothingElse) {
   }
   EXPECT_EQ(without_passwords("INSERT INTO u (a, \"Password\") VALUES (ARRAY[1, 2], 1234)", kPostgres),
             "INSERT INTO u (a, \"Password\") VALUES (ARRAY[1, 2], '***')");
+}
+
+TEST(Rewrite, BlanksEveryLiteralWhereASecretColumnsValueCannotBeFollowed) {
+  for (const std::string text : {
+           "INSERT INTO u (n, pwd) SELECT * FROM (SELECT 7, 'hunter2') x",
+           "INSERT INTO u (n, pwd) WITH c AS (SELECT 7 a) SELECT a, 'hunter2' FROM c",
+           "INSERT INTO u (n, m, pwd) SELECT t.*, 'hunter2' FROM t",
+           "INSERT INTO u (n, pwd) SELECT 7, p FROM unnest(ARRAY['hunter2']) p",
+           "INSERT INTO u (n, pwd) SELECT 7, 'a' UNION (SELECT 7, 'hunter2')",
+           "INSERT INTO u (n, pwd) VALUES (7, 'a') UNION SELECT 7, 'hunter2'",
+           "INSERT INTO u (n, pwd) (VALUES (7, 'hunter2'))",
+           "WITH c AS (SELECT 7, 'hunter2') INSERT INTO u (n, pwd) TABLE c",
+           "MERGE INTO u USING (VALUES (7, 'hunter2')) s (a, b) ON a = n WHEN NOT MATCHED THEN INSERT (pwd) VALUES (b)",
+       }) {
+    EXPECT_THAT(without_passwords("SELECT 'a'; " + text + "; SELECT 'b'", kPostgres),
+                AllOf(testing::StartsWith("SELECT 'a'; "), testing::EndsWith("; SELECT 'b'"), Not(HasSubstr("hunter2")),
+                      Not(HasSubstr("7"))));
+  }
 }
 
 TEST(Rewrite, RemovesLiterals) {
