@@ -353,6 +353,14 @@ def test_found_rows_is_refused_in_a_session_whose_last_result_was_cut(querent, m
             assert rows(api, "SELECT FOUND_ROWS()", sessionId="s") == [[count]]
 
 
+def test_any_later_query_makes_found_rows_answerable_again(querent, mysql84):
+    with querent.serve("--db", mysql84.database(f"{NUMBERED}; CREATE TABLE one SELECT 1 AS n").url) as api:
+        for text, count in [("TABLE one", 1), ("SHOW TABLES", 2)]:
+            rows(api, "SELECT * FROM t", sessionId="s")
+            rows(api, text, sessionId="s")
+            assert rows(api, "SELECT FOUND_ROWS()", sessionId="s") == [[count]]
+
+
 def test_an_insert_export_leaves_its_session_reading_utf8(querent, mysql):
     database = mysql.database("CREATE TABLE t (jp TEXT CHARSET sjis); INSERT INTO t VALUES ('日'), ('本')")
     with querent.serve("--db", database.url) as api:
@@ -392,7 +400,8 @@ def test_a_name_that_leads_to_another_database_takes_nothing_meant_for_the_old(q
             assert api.post("/api/agent/runs", json={**old, "objective": "Why?"}).status_code == 404
             for earlier in (run["runId"], "last"):
                 body = {"connectionId": "default", "objective": "And?", "continues": earlier}
-                assert api.post("/api/agent/runs", json=body).status_code == 400
+                refused = api.post("/api/agent/runs", json=body)
+                assert refused.status_code == 400 and "URL has changed" in refused.text
             new = {**old, "connectionUrl": api.get("/api/connections").json()["connections"][0]["url"]}
             assert [len(api.get("/api/agent/runs", params=each).json()["runs"]) for each in (old, new)] == [1, 0]
 

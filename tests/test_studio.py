@@ -276,7 +276,10 @@ def test_rows_of_a_failed_statement_are_no_result_and_its_error_takes_no_value_t
     assert "Duplicate entry" in model.sent() and "SECRET" not in model.sent()
 
 
-def test_a_page_that_outlives_its_server_runs_nothing_on_the_next_database(browser, querent, make_database, model):
+@pytest.mark.parametrize("action", ["run", "ask"])
+def test_a_page_that_outlives_its_server_runs_nothing_on_the_next_database(
+    browser, querent, make_database, model, action
+):
     port = free_port()
     model.say(sql("SELECT 'drafted'"))
     with querent.serve("--db", make_database("sqlite", SHOP).url, *model.options(), port=port) as api:
@@ -285,8 +288,13 @@ def test_a_page_that_outlives_its_server_runs_nothing_on_the_next_database(brows
         expect(studio.answer).to_contain_text("drafted")
         studio.write("SELECT 'for the first'")
     with querent.serve("--db", make_database("duckdb", "CREATE TABLE second (n INT)").url, port=port) as api:
-        studio.click("Run all")
-        expect(studio.page.get_by_role("status").get_by_text("now leads to another database")).to_be_visible()
+        if action == "run":
+            studio.click("Run all")
+        else:
+            studio.ask("And now?")
+        expect(studio.page.get_by_role("status").get_by_text("now leads to another database")).to_contain_text(
+            "come back"
+        )
         expect(studio.page.get_by_role("treeitem")).to_contain_text(["second"])
         expect(studio.editor).not_to_contain_text("for the first")
         expect(studio.page.get_by_text("Ask in your own words")).to_be_visible()
@@ -320,6 +328,20 @@ def test_the_tree_and_the_check_follow_use_and_the_tab_says_so(open_studio, mari
     studio.run(f"USE {studio.database.name}")
     expect(studio.page.get_by_text("This tab runs in")).to_be_hidden()
     expect(table).to_be_hidden()
+
+
+def test_a_draft_does_not_go_into_an_empty_tab_that_has_moved(open_studio, mariadb, model):
+    studio = open_studio("mariadb")
+    notice = studio.page.get_by_text("This tab runs in")
+    studio.run(f"USE {mariadb.database(SHOP).name}")
+    expect(notice).to_be_visible()
+    studio.editor.press("Control+a")
+    studio.editor.press("Delete")
+    model.say(sql("SELECT id FROM orders"))
+    studio.ask("Which orders are there?")
+    studio.click("Apply to editor")
+    expect(studio.editor).to_have_text("SELECT id FROM orders")
+    expect(notice).to_be_hidden()
 
 
 def test_the_editor_searches_and_a_chart_passes_over_a_flag(open_studio):

@@ -62,9 +62,12 @@ struct Assistant::State {
 
   Result<std::string> run_to_continue(const gate::Caller& caller, const Subject& subject, const RunRequest& request) {
     if (request.continues != "last") return request.continues;
-    for (const auto& run :
-         TRY(store.runs({.actor = caller.actor, .connection = subject.name(), .connection_url = url_of(subject)}))) {
-      if (text_of(member(run, "status")) == "drafted") return std::string(text_of(member(run, "runId")));
+    // Failing a draft under this URL, one under another is found, so that the refusal can name the change.
+    for (const std::string& url : {url_of(subject), std::string()}) {
+      for (const auto& run :
+           TRY(store.runs({.actor = caller.actor, .connection = subject.name(), .connection_url = url}))) {
+        if (text_of(member(run, "status")) == "drafted") return std::string(text_of(member(run, "runId")));
+      }
     }
     return fail(Errc::usage, "there is no earlier draft on this connection to continue from");
   }
@@ -77,8 +80,12 @@ struct Assistant::State {
       if (!found && step > 0) break;
       const json::value run = TRY(std::move(found));
       const auto url = text_of(member(run, "connectionUrl"));
-      if (text_of(member(run, "connectionId")) != subject.name() || (!url.empty() && url != url_of(subject)))
+      if (text_of(member(run, "connectionId")) != subject.name())
         return fail(Errc::usage, "that run was on another connection");
+      if (!url.empty() && url != url_of(subject)) {
+        return fail(Errc::usage, "the connection's URL has changed since that draft, from {} to {}", url,
+                    url_of(subject));
+      }
       const auto& answer = member(run, "answer");
       if (const auto statement = text_of(member(answer, "statement")); !statement.empty()) {
         question.earlier.insert(question.earlier.begin(),

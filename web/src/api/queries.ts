@@ -1,5 +1,7 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
-import { answerOf, api } from "./client";
+import { capitalised } from "../ui/format";
+import { toast } from "../ui/Toasts";
+import { answerOf, api, hasCode } from "./client";
 
 export const cache = new QueryClient({
   // Our server is usually on this machine, and answers whether or not a network is up.
@@ -11,9 +13,20 @@ export const cache = new QueryClient({
 
 export const refresh = (...queryKey: string[]): void => void cache.invalidateQueries({ queryKey });
 
+const TABS_RETURN = "The tabs of the earlier database come back with it.";
+/** A refusal has told of the change that the next list of connections will show. */
+let isMoveTold = false;
+
 export const connectionsQuery = queryOptions({
   queryKey: ["connections"],
-  queryFn: async () => (await answerOf(api.GET("/api/connections"))).connections,
+  queryFn: async () => {
+    const { connections } = await answerOf(api.GET("/api/connections"));
+    const known = cache.getQueryData<typeof connections>(["connections"]);
+    const moved = connections.find(({ id, url }) => known?.some((old) => old.id === id && old.url !== url));
+    if (moved && !isMoveTold) toast(`The connection "${moved.id}" now has the URL ${moved.url}. ${TABS_RETURN}`);
+    isMoveTold = false;
+    return connections;
+  },
   // The server may have been started again, on another database.
   refetchOnWindowFocus: true,
 });
@@ -30,6 +43,13 @@ api.use({
     if (response.status === 404 && request.method === "POST") refresh("connections");
   },
 });
+
+/** What would show this refusal is about to be put away with its database, so a toast does. */
+export function tellIfGone(error: unknown): void {
+  if (!hasCode(error, "not-found")) return;
+  isMoveTold = error.message.includes("now leads to another database");
+  toast(`${capitalised(error.message)}.${isMoveTold ? ` ${TABS_RETURN}` : ""}`, "danger");
+}
 
 export const enginesQuery = queryOptions({
   queryKey: ["engines"],

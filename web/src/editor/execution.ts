@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { answerOf, api, hasCode } from "../api/client";
-import { cache, refresh, sessionQuery } from "../api/queries";
+import { cache, refresh, sessionQuery, tellIfGone } from "../api/queries";
 import type { Body, Result, Results } from "../api/types";
 import type { Tab } from "../state/tabs";
 import { agrees } from "../ui/Dialog";
@@ -108,8 +108,7 @@ export const run = (tab: Tab, source: Source, explain = false): Promise<void> =>
       });
       return { ...reply, results, id, sql };
     } catch (error) {
-      // The tab is about to be put away with its database, and its results with it.
-      if (hasCode(error, "not-found")) toast(`${capitalised(error.message)}.`, "danger");
+      tellIfGone(error);
       return { results: [], id, sql, error: { code: "failed", message: (error as Error).message } };
     }
   });

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { answerOf, api } from "../api/client";
-import { placeOf, refresh, urlOf } from "../api/queries";
+import { placeOf, refresh, tellIfGone, urlOf } from "../api/queries";
 import type { Body, Connection, Mode, Workflow } from "../api/types";
 import { useView } from "../state/view";
 
@@ -21,7 +21,10 @@ export function showRun(connectionId: string, runId: string | undefined): void {
 
 export async function startRun(request: Body<"startRun">): Promise<void> {
   const body = { ...request, connectionUrl: urlOf(request.connectionId) };
-  const { runId } = await answerOf(api.POST("/api/agent/runs", { body }));
+  const { runId } = await answerOf(api.POST("/api/agent/runs", { body })).catch((error: unknown) => {
+    tellIfGone(error);
+    throw error;
+  });
   showRun(body.connectionId, runId);
   refresh("runs");
 }

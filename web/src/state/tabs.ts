@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { urlOf } from "../api/queries";
 import { toast } from "../ui/Toasts";
+import { movedTo } from "./currentDatabase";
 import { goTo } from "./page";
 import { useView, yieldSidebar } from "./view";
 
@@ -73,7 +74,8 @@ export function addTab(connectionId: string, content: Partial<Tab> = {}): Tab {
 
 /** Shows `sql` in the tab that has it already, in the active tab if that is empty, or else in a new one. */
 export function openSql(connectionId: string, sql: string, names: Pick<Partial<Tab>, "title" | "savedAs"> = {}): Tab {
-  const tabs = tabsOf(connectionId);
+  // The text is meant for the connection's own database.
+  const tabs = tabsOf(connectionId).filter((tab) => !movedTo(connectionId, tab.id));
   const activeId = useView.getState().activeTabs[connectionId];
   const content = { ...names, sql, keptSql: sql };
   const same = tabs.find((tab) => tab.sql === sql && (!names.savedAs || tab.savedAs === names.savedAs));
