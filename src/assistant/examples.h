@@ -11,4 +11,7 @@ namespace querent::assistant {
 /// ignores an instruction: no aliases, no column or table that was not asked for.
 std::vector<Message> example_conversation(Engine engine);
 
+/// Follows a question, and comes before the columns that the question names.
+inline constexpr std::string_view kColumnsLabel = "\nColumns that may matter: ";
+
 }  // namespace querent::assistant

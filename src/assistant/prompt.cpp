@@ -15,6 +15,7 @@ constexpr size_t kShareOfKnowledge = 4;
 constexpr size_t kLargestSmallBudget = 32'768;
 /// In less, examples would crowd out the schema.
 constexpr size_t kLeastBudgetForExamples = 2000;
+constexpr size_t kTokensForColumns = 120;
 
 std::string_view dialect_reminder(Engine engine) {
   switch (engine) {
@@ -49,6 +50,19 @@ std::string plan_instructions(const Server& server) {
          "no SQL and say \"Cannot answer: ...\".";
 }
 
+/// A small model overlooks a column less often once it is pointed out.
+std::string hint_of(const std::vector<std::string>& columns) {
+  std::string hint;
+  for (const auto& column : columns) {
+    // This is outside the schema's markers, so a name that could read as a sentence is left out.
+    if (column.find_first_of(" <") != std::string::npos || printable(column) != column) continue;
+    const auto longer = fmt::format("{}{}{}", hint, hint.empty() ? kColumnsLabel : ", ", column);
+    if (grounding::estimate_tokens(longer) > kTokensForColumns) break;
+    hint = longer;
+  }
+  return hint;
+}
+
 /// After `examples`, which have a schema of their own, the real one opens the next message.
 Result<Prompt> prompt_after(const std::vector<Message>& examples, const std::string& instructions,
                             const Question& question, const grounding::Ground& ground, size_t budget,
@@ -71,7 +85,8 @@ Result<Prompt> prompt_after(const std::vector<Message>& examples, const std::str
     request.messages.back().text.insert(0, "Our notes:\n" + ground.hiding().redact(known) + "\nQuestion: ");
 
   request.messages.insert(request.messages.begin(), examples.begin(), examples.end());
-  const size_t fixed = grounding::estimate_tokens(text_of_request(request));
+  const size_t fixed =
+      grounding::estimate_tokens(text_of_request(request)) + (examples.empty() ? 0 : kTokensForColumns);
   const size_t room = budget - std::min(budget, fixed);
   const auto meaning = ground.fits_whole(room) || room == 0 ? grounding::Meaning() : meaning_of(topic);
   auto excerpt = ground.excerpt(ground.ranking().rank(topic + "\n" + known, meaning), topic + "\n" + known, room);
@@ -84,6 +99,7 @@ Result<Prompt> prompt_after(const std::vector<Message>& examples, const std::str
     request.system += "\n\n" + excerpt.text;
   } else {
     request.messages[examples.size()].text.insert(0, excerpt.text + "\n");
+    request.messages.back().text += hint_of(ground.columns_named_in(topic, excerpt.places));
   }
   prompt.tables = std::move(excerpt.tables);
   prompt.tables_left_out = excerpt.tables_left_out;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/text.h"
@@ -19,8 +20,6 @@ constexpr size_t kShareOfOneTable = 5;
 constexpr size_t kFloorOfOneTable = 120;
 /// Once the whole schema is out of reach, more tables than this only cost time and distract.
 constexpr size_t kMaxExcerptTables = 60;
-/// A small model joins better with the conditions spelled out, which is cheap while the tables are few.
-constexpr size_t kMaxTablesForJoinList = 20;
 constexpr size_t kTablesToConnect = 4;
 constexpr size_t kCommentBytes = 400;
 constexpr size_t kTypeBytes = 1000;
@@ -180,25 +179,41 @@ std::vector<size_t> Ground::with_bridges(const std::vector<size_t>& order) const
   return chosen;
 }
 
-std::string Ground::list_joins(const std::vector<size_t>& tables) const {
-  std::string lines;
+std::vector<std::string> Ground::columns_named_in(std::string_view question, const std::vector<size_t>& tables) const {
+  const auto asked = terms_of(question);
+  const auto is_said = [&](const std::vector<std::string>& terms) {
+    return !terms.empty() && std::ranges::includes(asked, terms);
+  };
+  struct Match {
+    size_t table;
+    std::string_view column;
+    std::vector<std::string> terms;
+  };
+  std::vector<Match> matches;
+  std::map<std::vector<std::string>, size_t> owners;
   for (const size_t table : tables) {
-    for (const auto* key : graph_.at(table)) {
-      if (key->from != table || key->to == table || std::ranges::count(tables, key->to) == 0) continue;
-      lines += fmt::format("-- {}join on {}\n", key->inferred ? "probably " : "", printable(condition_of(*key)));
+    for (const auto& column : catalog_.tables()[table].columns) {
+      if (auto terms = terms_of(column.name); is_said(terms)) {
+        ++owners[terms];
+        matches.push_back({table, column.name, std::move(terms)});
+      }
     }
   }
-  return lines;
+  std::vector<std::string> names;
+  for (const auto& [table, column, terms] : matches) {
+    if (owners[terms] == 1 || is_said(terms_of(catalog_.tables()[table].name)))
+      names.push_back(name_of(table) + "." + quoted(column));
+  }
+  return names;
 }
 
 Excerpt Ground::excerpt(const std::vector<size_t>& order, std::string_view question, size_t budget) const {
   Excerpt excerpt;
   std::string lines;
-  std::vector<size_t> shown;
   if (fits_whole(budget)) {
     for (size_t table = 0; table < order.size(); ++table) {
       lines += describe(table);
-      shown.push_back(table);
+      excerpt.places.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[order[table]]));
     }
   } else {
@@ -211,12 +226,9 @@ Excerpt Ground::excerpt(const std::vector<size_t>& order, std::string_view quest
       if (tokens > room) break;
       room -= tokens;
       lines += line;
-      shown.push_back(table);
+      excerpt.places.push_back(table);
       excerpt.tables.push_back(catalog_.display_name(catalog_.tables()[table]));
     }
-  }
-  if (shown.size() <= kMaxTablesForJoinList) {
-    if (const auto listed = lines + list_joins(shown); estimate_tokens(listed) + kFrameTokens <= budget) lines = listed;
   }
   excerpt.text = marked_as_data("schema", lines);
   excerpt.tables_left_out = order.size() - excerpt.tables.size();

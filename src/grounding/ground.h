@@ -15,6 +15,8 @@ namespace querent::grounding {
 struct Excerpt {
   /// Display names, the most relevant first.
   std::vector<std::string> tables;
+  /// The same tables by their places in the catalog, in the order of the text.
+  std::vector<size_t> places;
   /// The tables marked off as data, and after them what was left out.
   std::string text;
   size_t tables_left_out = 0;
@@ -46,6 +48,9 @@ class Ground {
   std::string condition_of(const Join& join) const { return condition_of(join, name_of(join.from), name_of(join.to)); }
   std::string condition_of(const Join& join, std::string_view from, std::string_view to) const;
 
+  /// The columns of `tables` whose every word is in the question. Of several with one name, those whose table's is too.
+  std::vector<std::string> columns_named_in(std::string_view question, const std::vector<size_t>& tables) const;
+
   bool has_column(size_t table, std::string_view name) const;
   /// Of the tables that have the column, those that the fewest joins lead to from `tables`, which may be none.
   std::vector<size_t> nearest_with_column(std::string_view name, const std::vector<size_t>& tables) const;
@@ -53,7 +58,6 @@ class Ground {
  private:
   std::string quoted(std::string_view name) const;
   std::string describe_column(size_t table, const catalog::Column& column) const;
-  std::string list_joins(const std::vector<size_t>& tables) const;
   std::vector<size_t> with_bridges(const std::vector<size_t>& order) const;
 
   Knowledge knowledge_;

@@ -55,8 +55,16 @@ TEST(Ground, InfersAJoinFromATablesBareNameOnlyForTheKeysType) {
   std::vector tables{table("carriers", "id"), table("parcel", "carrier"), table("label", "carrier carriers")};
   tables[2].columns[0].type = "text";
   const auto text = excerpt_of(Ground(catalog_of(tables), {}), "Parcels?", 1000).text;
-  EXPECT_THAT(text, HasSubstr("parcel.carrier = carriers.id"));
-  EXPECT_THAT(text, Not(HasSubstr("label.carrier")));
+  EXPECT_THAT(text, HasSubstr("parcel (carrier int /* probably joins carriers(id) */)"));
+  EXPECT_THAT(text, HasSubstr("label (carrier text, carriers int)"));
+}
+
+TEST(Ground, PointsOutTheColumnsThatAQuestionNames) {
+  const Ground ground(catalog_of({table("ships", "name BuiltAt tonnage"), table("ports", "name built_by")}), {});
+  EXPECT_THAT(ground.columns_named_in("Names of ships, and when they were built", {0}),
+              ElementsAre("ships.name", "ships.BuiltAt"));
+  EXPECT_THAT(ground.columns_named_in("The ports' names by tonnage", {0, 1}),
+              ElementsAre("ships.tonnage", "ports.name"));
 }
 
 TEST(Ground, FindsTablesByCommentsEnumValuesNotesAndCompounds) {
