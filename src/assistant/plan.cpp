@@ -53,15 +53,14 @@ PlanAction PlanRun::on_report(const check::Report& report) {
   if (mended) mends_.push_back(*mended);
   if (outcome_.model_turns > kMaxRepairs) return finish();
 
+  const auto safe = [&](const std::string& text) { return ground_ != nullptr ? ground_->hiding().redact(text) : text; };
   // Shown its own draft and no way to mend it, a small model mostly writes it again.
   if (small_model_ && !mended && outcome_.model_turns == 1) {
-    request_.messages.back().text += caution_against(report, ground_);
+    request_.messages.back().text += safe(caution_against(report, ground_));
   } else {
-    request_.messages.push_back({.role = Role::assistant, .text = fenced(latest_.statement, name(server_.engine))});
-    request_.messages.push_back({.text = repair_request(report, mended, ground_)});
-  }
-  if (ground_ != nullptr) {
-    for (auto& message : request_.messages) message.text = ground_->hiding().redact(message.text);
+    request_.messages.push_back(
+        {.role = Role::assistant, .text = safe(fenced(latest_.statement, name(server_.engine)))});
+    request_.messages.push_back({.text = safe(repair_request(report, mended, ground_))});
   }
   return request_;
 }

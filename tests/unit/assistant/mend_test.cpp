@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "catalog/dump.h"
 
 namespace querent::assistant {
@@ -100,6 +102,30 @@ TEST(Mend, LeavesWhatAJoinWouldChange) {
        }) {
     EXPECT_EQ(mended(draft).value_or(Mended()).statement, "") << draft;
   }
+}
+
+TEST(Mend, KeepsEveryFilterOfAnyDraft) {
+  const grounding::Ground ground(catalog::read_dump(kSchema).value(), {});
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases in every run
+  const auto any = [&](const std::vector<std::string>& choices) { return choices[random() % choices.size()]; };
+  const auto table = [&] { return any({"farm", "crop", "harvest", "region", "(farm)", "mill"}); };
+  const auto column = [&] {
+    return any({"", "a.", "b.", "farm."}) + any({"farm_id", "crop_id", "region_id", "kind", "tons", "acres", "name"});
+  };
+  int mends = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::string draft = "SELECT " + column() + " FROM ";
+    draft += table() + " a" + any({" JOIN ", " LEFT JOIN ", " /* and */ JOIN "});
+    draft += table() + " b ON " + column();
+    draft += " = " + column() + " AND 77 > 1 WHERE 88 < ";
+    draft += column();
+    const auto result = mend(draft, ground).value_or(Mended());
+    if (result.statement.empty()) continue;
+    ++mends;
+    EXPECT_THAT(result.statement, testing::AllOf(testing::HasSubstr("77 > 1"), testing::HasSubstr("88 <"))) << draft;
+    EXPECT_FALSE(result.changes.empty()) << draft;
+  }
+  EXPECT_GT(mends, 20);
 }
 
 TEST(Mend, NeverJoinsThroughWhatIsHidden) {
