@@ -1,5 +1,6 @@
 """Plan mode: grounding, repair, the answer, the user's knowledge and hiding."""
 
+import itertools
 import json
 
 import pytest
@@ -306,3 +307,24 @@ def test_the_needed_tables_come_first_in_a_large_schema(querent, data):
         found = [set(json.loads(need)["tables"]) <= set(json.loads(got)["tables"][:15]) for need, got in pairs]
         print(name, sum(found) / len(found))
         assert sum(found) / len(found) >= least
+
+
+def test_the_needed_tables_come_first_for_other_databases_questions(querent, data):
+    """Spider's training questions. The check says which tables their reference queries use."""
+    items = [json.loads(line) for line in (data / "gold.jsonl").read_text().splitlines()]
+    items = sorted((item for item in items if item["source"] == "spider-train"), key=lambda item: item["db"])
+
+    def batch(command, schema, lines, **options):
+        text = "".join(json.dumps(line) + "\n" for line in lines)
+        done = querent.run(command, "--schema", data / schema, "--batch", "-", input=text, **options)
+        return [[table.lower() for table in json.loads(line)["tables"]] for line in done.stdout.splitlines()]
+
+    needed = [
+        {f"{database.lower()}__{table}" for table in tables}
+        for database, group in itertools.groupby(items, lambda item: item["db"])
+        for tables in batch("check", f"schemas/{database}.mysql.sql", group)
+    ]
+    ranked = batch("context", "union.mysql.sql", items, env={"QUERENT_EMBEDDING_MODEL": ""})
+    found = [need <= set(tables[:15]) for need, tables in zip(needed, ranked, strict=True)]
+    print(len(found), "other questions", sum(found) / len(found))
+    assert sum(found) / len(found) >= 0.9
