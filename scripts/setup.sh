@@ -35,6 +35,7 @@ install_build_tools() {
     libtomlplusplus-dev libutf8proc-dev libxlsxwriter-dev prometheus-cpp-dev zlib1g-dev \
     libgmock-dev libgtest-dev librapidcheck-dev mariadb-client-core mariadb-server-core
   command -v npm >/dev/null || install_packages npm
+  [[ ${QUERENT_PRESET:-} != ?san ]] || install_packages clang-22 libclang-rt-22-dev
 }
 
 install_test_tools() {
