@@ -31,6 +31,11 @@ void add_referents(TableColumn column, const Schema& schema, std::vector<TableCo
   }
 }
 
+std::string role_of(const std::vector<TableColumn>& referents) {
+  return fmt::format("{}.{} identifies a row of {}", referents.front().table->name, referents.front().name,
+                     referents.at(referents.size() > 1 ? 1 : 0).table->name);
+}
+
 bool is_whole_primary_key(const Field& field) {
   return field.column->primary_key &&
          std::ranges::count_if(field.relation->table->columns, &catalog::Column::primary_key) == 1;
@@ -102,13 +107,10 @@ void Binder::warn_of_cross_joins(const sql::Source& from, const Block& block) {
 void Binder::warn_of_unrelated_keys(sql::Span condition, const Field* left, const Field* right) {
   if (!is_of_table(left) || !is_of_table(right)) return;
   std::array<std::vector<TableColumn>, 2> referents;
-  std::array<std::string, 2> roles;
   for (size_t side = 0; const Field* field : {left, right}) {
-    auto& found = referents.at(side);
+    auto& found = referents.at(side++);
     add_referents({field->relation->table, field->column->name}, schema_, found);
     if (found.size() == 1 && !is_whole_primary_key(*field)) return;
-    roles.at(side++) = fmt::format("{}.{} identifies a row of {}", found.front().table->name, found.front().name,
-                                   found.at(found.size() > 1 ? 1 : 0).table->name);
   }
   const auto is_same = [](const TableColumn& a, const TableColumn& b) {
     return a.table == b.table && iequals(a.name, b.name);
@@ -119,7 +121,7 @@ void Binder::warn_of_unrelated_keys(sql::Span condition, const Field* left, cons
     count_columns(schema_.catalog().tables().size() / kTablesForOneColumn);
     if (!are_linked(*left->relation->table, *right->relation->table, schema_.catalog())) return;
   }
-  warn(kind::kUnrelatedKeys, condition, fmt::format("{}, but {}", roles[0], roles[1]));
+  warn(kind::kUnrelatedKeys, condition, fmt::format("{}, but {}", role_of(referents[0]), role_of(referents[1])));
 }
 
 /// A name that a subquery's own tables lack is looked for outside, which makes `x IN (SELECT x FROM t)` always true.

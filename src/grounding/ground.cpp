@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "catalog/build.h"
 #include "grounding/words.h"
 #include "sql/quote.h"
 
@@ -74,8 +75,7 @@ std::string Ground::condition_of(const Join& join, std::string_view from, std::s
 }
 
 bool Ground::has_column(size_t table, std::string_view name) const {
-  return std::ranges::any_of(catalog_.tables()[table].columns,
-                             [&](const auto& column) { return iequals(column.name, name); });
+  return catalog::find_column(catalog_.tables()[table], name) != nullptr;
 }
 
 std::vector<size_t> Ground::nearest_with_column(std::string_view name, const std::vector<size_t>& tables) const {
